@@ -1,0 +1,4 @@
+mod guard;
+mod screen;
+mod sim;
+mod triage;

@@ -1,0 +1,3 @@
+mod data;
+mod device;
+mod evidence;
