@@ -170,7 +170,8 @@ pub trait IoContext<T> {
 impl<T> IoContext<T> for io::Result<T> {
     fn cannot(self, doing: impl fmt::Display) -> Result<T> {
         self.map_err(|error| {
-            let code = if error.kind() == io::ErrorKind::NotFound { Code::NotFound } else { Code::Io };
+            let code =
+                if error.kind() == io::ErrorKind::NotFound { Code::NotFound } else { Code::Io };
             Error::new(code, format!("Cannot {doing}: {error}"))
         })
     }
