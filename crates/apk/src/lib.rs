@@ -48,9 +48,9 @@ impl Apk {
 
     /// Whether it holds instrumented tests of another app, rather than an app.
     pub fn is_test(&self) -> bool {
-        self.instruments.as_ref().is_some_and(|target| {
-            *target != self.application_id || self.launch_activity.is_none()
-        })
+        self.instruments
+            .as_ref()
+            .is_some_and(|target| *target != self.application_id || self.launch_activity.is_none())
     }
 
     fn parse(reader: impl Read + Seek) -> Result<Self> {
