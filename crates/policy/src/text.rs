@@ -1,0 +1,49 @@
+//! Bytes as users save them, turned into text.
+
+use std::{borrow::Cow, io::Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// UTF-8, or UTF-16 by its byte order mark. The mark is dropped; bad bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// [`decode`] for a stream: it always yields valid UTF-8.
+pub fn reader<R: Read>(source: R) -> impl Read {
+    DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding_rs::UTF_8))
+        .bom_override(true)
+        .strip_bom(true)
+        .build(source)
+}
+
+/// Removes terminal colour, cursor and title sequences.
+pub fn strip_ansi(text: &str) -> Cow<'_, str> {
+    if !text.contains('\x1b') {
+        return Cow::Borrowed(text);
+    }
+    let mut plain = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(at) = rest.find('\x1b') {
+        plain.push_str(&rest[..at]);
+        rest = &rest[at + escape_len(&rest.as_bytes()[at..])..];
+    }
+    Cow::Owned(plain + rest)
+}
+
+/// The length of the ECMA-48 sequence that starts with the ESC at `bytes[0]`.
+pub(crate) fn escape_len(bytes: &[u8]) -> usize {
+    let skip = |from: usize, keep: fn(&u8) -> bool| {
+        from + bytes[from..].iter().take_while(|byte| keep(byte)).count()
+    };
+    let end = match bytes.get(1) {
+        Some(b'[') => skip(2, |byte| (0x20..0x40).contains(byte)),
+        Some(b']') => {
+            let end = skip(2, |byte| !matches!(byte, 0x07 | 0x1b | b'\n'));
+            return end + usize::from(bytes.get(end) == Some(&0x07));
+        }
+        _ => skip(1, |byte| (0x20..0x30).contains(byte)),
+    };
+    end + usize::from(bytes.get(end).is_some_and(|byte| (0x30..0x7f).contains(byte)))
+}
