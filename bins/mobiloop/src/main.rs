@@ -4,6 +4,7 @@
 mod audit;
 mod doctor;
 mod init;
+mod session;
 mod sim;
 mod triage;
 mod ui;

@@ -1,0 +1,188 @@
+//! What a run's ledger adds up to.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+
+use mobiloop_outcome::{Outcome, Status};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::{Cause, Entry, Kind, Run};
+
+/// The final status of a run, worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    /// The ledger was edited.
+    Altered,
+    Failed,
+    CouldNotCheck,
+    /// All that was checked passed, but on an older source or app.
+    Stale,
+    /// Nothing was checked.
+    Unverified,
+    Passed,
+}
+
+impl Standing {
+    pub fn outcome(self) -> Outcome {
+        match self {
+            Self::Passed => Outcome::Passed,
+            Self::Failed => Outcome::Failed,
+            _ => Outcome::CouldNotCheck,
+        }
+    }
+}
+
+impl fmt::Display for Standing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A run passes when the latest result of every check and build is a pass, and what was checked is
+/// what is there now. A failure stands until the same check passes: an edit does not clear it.
+#[derive(Clone, Debug)]
+pub struct RunVerdict {
+    pub standing: Standing,
+    /// Empty texts and the status `passed` when the run passed.
+    pub cause: Cause,
+    /// The entry that decided a run that did not pass.
+    pub deciding: Option<u64>,
+    /// The latest result of each check and build, by `seq`.
+    pub counted: Vec<u64>,
+    /// Those of `counted` whose source or app has since changed.
+    pub outdated: Vec<u64>,
+    pub flaky: bool,
+    pub simulated: bool,
+    /// A checked app was not built from this workspace by MobiLoop.
+    pub source_unknown: bool,
+}
+
+impl RunVerdict {
+    /// `source` is the digest of the workspace's source now.
+    pub fn of(run: &Run, source: &str) -> Self {
+        let (latest, recovered) = latest_results(&run.entries);
+        let installed: HashMap<_, _> = (run.entries.iter())
+            .filter(|entry| entry.kind == Kind::Install && entry.app.is_some())
+            .map(|entry| ((&entry.device, &entry.package), entry))
+            .collect();
+        let is_outdated = |entry: &Entry| {
+            let replaced = installed
+                .get(&(&entry.device, &entry.package))
+                .is_some_and(|install| install.seq > entry.seq && install.app != entry.app);
+            entry.stale || replaced || entry.source.as_deref().is_some_and(|from| from != source)
+        };
+        let checks = || latest.iter().copied().filter(|entry| entry.kind == Kind::Check);
+        let last_with =
+            |outcome| latest.iter().copied().rfind(|entry| entry.outcome == Some(outcome));
+        // Fresh unit tests do not vouch for an old app, nor an API check for either.
+        let unreplaced = checks().rfind(|old| {
+            let is_alike = |new: &Entry| {
+                new.device.is_some() == old.device.is_some()
+                    && (new.source.is_some() || old.source.is_none())
+            };
+            is_outdated(old) && !checks().any(|new| !is_outdated(new) && is_alike(new))
+        });
+
+        let (standing, deciding) = if !run.alterations.is_empty() {
+            (Standing::Altered, None)
+        } else if let Some(entry) = last_with(Outcome::Failed) {
+            (Standing::Failed, Some(entry))
+        } else if let Some(entry) = last_with(Outcome::CouldNotCheck) {
+            (if entry.stale { Standing::Stale } else { Standing::CouldNotCheck }, Some(entry))
+        } else if unreplaced.is_some() {
+            (Standing::Stale, unreplaced)
+        } else if checks().next().is_none() {
+            (Standing::Unverified, None)
+        } else {
+            (Standing::Passed, None)
+        };
+        Self {
+            standing,
+            cause: cause(standing, deciding, run),
+            deciding: deciding.map(|entry| entry.seq),
+            counted: latest.iter().map(|entry| entry.seq).collect(),
+            outdated: latest
+                .iter()
+                .filter(|entry| is_outdated(entry))
+                .map(|entry| entry.seq)
+                .collect(),
+            flaky: recovered || latest.iter().any(|entry| entry.flaky),
+            simulated: run.entries.iter().any(|entry| entry.simulated),
+            source_unknown: checks().any(|entry| entry.device.is_some() && entry.source.is_none()),
+        }
+    }
+}
+
+/// The last result of each check and build, in order, and whether an app bug went away with no
+/// change to the source or the app.
+fn latest_results(entries: &[Entry]) -> (Vec<&Entry>, bool) {
+    let mut latest: BTreeMap<(&str, &str, Option<&str>), &Entry> = BTreeMap::new();
+    let mut recovered = false;
+    for entry in entries.iter().filter(|entry| matches!(entry.kind, Kind::Check | Kind::Build)) {
+        let Some(outcome) = entry.outcome else { continue };
+        let key = (entry.tool.as_str(), entry.about.as_str(), entry.device.as_deref());
+        // Not being able to look says nothing against a failure that was seen.
+        let hides_failure = outcome == Outcome::CouldNotCheck
+            && latest.get(&key).is_some_and(|old| {
+                old.outcome == Some(Outcome::Failed)
+                    && old.source == entry.source
+                    && old.source.is_some()
+            });
+        if hides_failure || (entry.nested && !outcome.passed()) {
+            continue;
+        }
+        // An attempt that never reached a device is settled by one that did.
+        latest.remove(&(key.0, key.1, None));
+        if let Some(old) = latest.remove(&key) {
+            recovered |= outcome.passed()
+                && old.cause.as_ref().is_some_and(|cause| cause.status == Status::AppBug)
+                && old.app.is_some()
+                && (&old.app, &old.source) == (&entry.app, &entry.source);
+        }
+        if !entry.nested {
+            latest.insert(key, entry);
+        }
+    }
+    let mut latest: Vec<_> = latest.into_values().collect();
+    latest.sort_by_key(|entry| entry.seq);
+    (latest, recovered)
+}
+
+fn cause(standing: Standing, deciding: Option<&Entry>, run: &Run) -> Cause {
+    let unknown = |cause: &str, next: &str| Cause::new(Status::UnknownFailure, cause, next);
+    match standing {
+        Standing::Passed => Cause::none(),
+        Standing::Altered => unknown(&run.alterations[0], "Run the checks again in a new run."),
+        Standing::Stale => Cause::stale(),
+        Standing::Unverified => Cause::nothing_checked(),
+        Standing::Failed | Standing::CouldNotCheck => deciding
+            .map(|entry| {
+                let named = format!("{} {} did not pass", entry.tool, entry.about);
+                entry
+                    .cause
+                    .clone()
+                    .unwrap_or_else(|| unknown(&named, "Mend it and run that check again."))
+            })
+            .unwrap_or_else(Cause::nothing_checked),
+    }
+}
+
+impl Cause {
+    pub fn stale() -> Self {
+        Self::new(
+            Status::UnknownFailure,
+            "Stale: the source or the app changed after the build that was checked",
+            "Build, install and check again.",
+        )
+    }
+
+    pub fn nothing_checked() -> Self {
+        Self::new(
+            Status::UnknownFailure,
+            "Nothing was checked",
+            "Run a check, such as an expected text, a crash check or the unit tests.",
+        )
+    }
+}

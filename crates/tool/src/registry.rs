@@ -1,0 +1,97 @@
+use std::sync::Arc;
+
+use mobiloop_outcome::{Code, Error, Result, nearest};
+
+use crate::Tool;
+
+/// The whole loop in few tools, for hosts that pay for each one in every request.
+const AGENT_PRESET: &[&str] = &[
+    "code.read_file",
+    "code.search_code",
+    "code.edit_file",
+    "code.git_diff",
+    "build.build_debug_apk",
+    "build.run_unit_tests",
+    "device.install_app",
+    "ui.devices",
+    "ui.open",
+    "ui.look",
+    "ui.tap",
+    "ui.fill",
+    "ui.swipe",
+    "ui.press",
+    "ui.wait",
+    "ui.batch",
+    "ui.dismiss",
+    "ui.screenshot",
+    "verify.assert_no_crash_in_logcat",
+    "verify.triage_log",
+    "loop.generate_report",
+];
+
+/// A set of tools, found by either spelling of their names.
+#[derive(Clone, Default)]
+pub struct Registry {
+    tools: Vec<Arc<Tool>>,
+}
+
+impl Registry {
+    pub fn new(tools: impl IntoIterator<Item = Tool>) -> Self {
+        Self { tools: tools.into_iter().map(Arc::new).collect() }
+    }
+
+    pub fn tools(&self) -> &[Arc<Tool>] {
+        &self.tools
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Arc<Tool>> {
+        self.tools.iter().find(|tool| tool.is_named(name))
+    }
+
+    /// Like [`get`](Self::get), with an error that names the nearest tool.
+    pub fn find(&self, name: &str) -> Result<&Arc<Tool>> {
+        self.get(name).ok_or_else(|| {
+            let error = Error::new(Code::UnknownTool, format!("Unknown tool: {name}"));
+            match nearest(name, self.tools.iter().map(|tool| tool.name)) {
+                Some(similar) => error.next(format!("The nearest one here is {similar}.")),
+                None => error,
+            }
+        })
+    }
+
+    /// Keeps the groups, tools and preset of a comma-separated list.
+    pub fn narrow(mut self, selection: &str) -> Result<Self> {
+        let wanted: Vec<_> =
+            selection.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
+        for name in &wanted {
+            if !self.tools.iter().any(|tool| selects(name, tool)) {
+                let known = self.tools.iter().flat_map(|tool| [tool.group(), tool.name]);
+                let hint = nearest(name, known.chain(["agent"]).filter(|known| known != name))
+                    .map_or_else(String::new, |similar| format!(" The nearest is {similar}."));
+                let message =
+                    format!("MOBILOOP_TOOLS: {name} selects no tool of this server.{hint}");
+                return Err(Error::new(Code::InvalidConfig, message));
+            }
+        }
+        if !wanted.is_empty() {
+            self.tools.retain(|tool| wanted.iter().any(|name| selects(name, tool)));
+        }
+        Ok(self)
+    }
+
+    /// Adds `job.wait` and `job.cancel` if any tool may run long.
+    #[must_use]
+    pub fn with_jobs(mut self) -> Self {
+        if self.tools.iter().any(|tool| tool.effects.long) {
+            self.tools.extend(crate::jobs::tools().map(Arc::new));
+        }
+        self
+    }
+}
+
+fn selects(name: &str, tool: &Tool) -> bool {
+    let group = name.strip_suffix(".*").unwrap_or(name);
+    group == tool.group()
+        || tool.is_named(name)
+        || (name == "agent" && AGENT_PRESET.contains(&tool.name))
+}
