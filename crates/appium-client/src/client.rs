@@ -3,7 +3,7 @@ use std::{error::Error as _, sync::OnceLock, time::Duration};
 use mobiloop_outcome::{Code, Error, Result};
 use reqwest::{Method, Response, redirect};
 use serde_json::Value;
-use url::Url;
+use url::{Host, Url};
 
 use crate::{Capabilities, Failure, Reply, Session};
 
@@ -40,6 +40,15 @@ impl Client {
     pub fn shown_url(&self) -> String {
         let origin = self.base.origin().ascii_serialization();
         format!("{origin}{}", self.base.path().trim_end_matches('/'))
+    }
+
+    /// Whether the server runs on this machine, and so sees the devices that we see.
+    pub fn is_local(&self) -> bool {
+        match self.base.host() {
+            Some(Host::Ipv4(ip)) => ip.is_loopback(),
+            Some(Host::Ipv6(ip)) => ip.is_loopback(),
+            host => host == Some(Host::Domain("localhost")),
+        }
     }
 
     pub async fn status(&self) -> Result<Value> {

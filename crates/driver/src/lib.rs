@@ -1,0 +1,25 @@
+//! One trait over every way to see and touch a device, and what is written once above it: finding
+//! the device, taking turns and leases, locators, waits, logs and evidence.
+
+pub mod android;
+mod appium;
+mod devices;
+pub mod evidence;
+mod focus;
+pub mod locate;
+mod log;
+mod model;
+mod png;
+mod provenance;
+mod traits;
+pub mod wait;
+
+pub use devices::{
+    Controller, Listed, Observer, Target, Turn, adb_server, choose_serial, control, leases, list,
+    observe, phone, phone_to_change, sessions, take_turn,
+};
+pub use log::{Coverage, Log, LogMark, LogSink};
+pub use model::{DriverKind, Gesture, Identity, Key, Keyboard, Snapshot};
+pub use png::Png;
+pub use provenance::{log_since_mark, mark_log_for, subject};
+pub use traits::{Driver, Observe};

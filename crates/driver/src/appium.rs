@@ -1,0 +1,217 @@
+//! The driver over an Appium session.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use mobiloop_appium_client::{Element, Session, TouchStep};
+use mobiloop_outcome::{Code, Error, Result};
+use mobiloop_screen::{NodeId, Platform, Point, Screen};
+use serde_json::json;
+use tokio::sync::OnceCell;
+
+use crate::{
+    Driver, Gesture, Identity, Key, Keyboard, Log, LogMark, Observe, Png, Snapshot,
+    android::Phone,
+    devices::Link,
+    focus::{focus, keyboard_gone},
+};
+
+const TAP_HOLD: Duration = Duration::from_millis(80);
+const SWIPE_HOLD: Duration = Duration::from_millis(50);
+/// Above the long-press time of both platforms.
+const DRAG_HOLD: Duration = Duration::from_millis(700);
+
+pub(crate) struct AppiumDriver {
+    session: Session,
+    identity: Identity,
+    link: Option<Link>,
+    phone: OnceCell<Phone>,
+}
+
+impl AppiumDriver {
+    /// `link` leads to the same device through our own adb server.
+    pub fn new(session: Session, identity: Identity, link: Option<Link>) -> Self {
+        Self { session, identity, link, phone: OnceCell::new() }
+    }
+
+    async fn phone(&self) -> Result<&Phone> {
+        let link = self.link.as_ref().ok_or_else(|| {
+            Error::new(Code::Unsupported, "This session's device cannot be reached through adb")
+                .next("Name the device with serial, or give a saved log.")
+        })?;
+        self.phone.get_or_try_init(|| link.connect()).await
+    }
+
+    fn is_ios(&self) -> bool {
+        self.identity.platform == Platform::Ios
+    }
+
+    async fn app_command(&self, name: &'static str, app: &str) -> Result<()> {
+        let key = if self.is_ios() { "bundleId" } else { "appId" };
+        self.session.mobile(name, json!({ key: app })).await?;
+        Ok(())
+    }
+
+    async fn press_on_ios(&self, key: Key) -> Result<()> {
+        let button = match key {
+            Key::Home => "home",
+            Key::VolumeUp => "volumeUp",
+            Key::VolumeDown => "volumeDown",
+            Key::Enter => return self.type_text("\n").await,
+            Key::Delete => return self.type_text("\u{8}").await,
+            _ => return Err(Error::new(Code::Unsupported, format!("iOS has no {key} key"))),
+        };
+        self.session.mobile("pressButton", json!({ "name": button })).await?;
+        Ok(())
+    }
+}
+
+/// Adds to an element's content.
+pub(crate) async fn append(
+    session: &Session,
+    platform: Platform,
+    field: &Element,
+    text: &str,
+) -> Result<()> {
+    // UiAutomator2 appends by setting what it reads plus the new text, and reads bullets.
+    if platform == Platform::Android
+        && session.attribute(field, "password").await? == "true"
+        && session.attribute(field, "text").await?.contains('•')
+    {
+        return Err(Error::new(Code::Unsupported, "Appium cannot add to a filled password field")
+            .next("Replace its whole content instead."));
+    }
+    Ok(session.send_keys(field, text).await?)
+}
+
+pub(crate) async fn replace(session: &Session, field: &Element, text: &str) -> Result<()> {
+    session.clear(field).await?;
+    if !text.is_empty() {
+        session.send_keys(field, text).await?;
+    }
+    Ok(())
+}
+
+#[async_trait]
+impl Observe for AppiumDriver {
+    fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    async fn snapshot(&self) -> Result<Snapshot> {
+        Snapshot::parse(self.session.source().await?)
+    }
+
+    async fn screenshot(&self) -> Result<Png> {
+        Png::parse(self.session.screenshot().await?)
+    }
+
+    async fn keyboard(&self) -> Result<Keyboard> {
+        if !self.session.is_keyboard_shown().await? {
+            return Ok(Keyboard::Hidden);
+        }
+        // Only adb knows the area.
+        let through_adb = async { self.phone().await?.keyboard().await }.await;
+        Ok(through_adb.ok().filter(|keyboard| keyboard.is_shown()).unwrap_or(Keyboard::Shown(None)))
+    }
+
+    async fn install_stamp(&self, app: &str) -> Result<Option<String>> {
+        self.phone().await?.install_stamp(app).await
+    }
+
+    async fn mark_log(&self) -> Result<LogMark> {
+        self.phone().await?.mark_log().await
+    }
+
+    async fn read_log(&self, since: Option<&LogMark>) -> Result<Log> {
+        self.phone().await?.read_log(since).await
+    }
+}
+
+#[async_trait]
+impl Driver for AppiumDriver {
+    async fn touch(&self, gesture: Gesture) -> Result<()> {
+        let (start, hold, end) = match gesture {
+            Gesture::Tap(at) => (at, TAP_HOLD, None),
+            Gesture::LongPress { at, hold } => (at, hold, None),
+            Gesture::Swipe { from, to, .. } => (from, SWIPE_HOLD, Some(to)),
+            Gesture::Drag { from, to, .. } => (from, DRAG_HOLD, Some(to)),
+        };
+        let move_to = |Point { x, y }, over| TouchStep::Move { x, y, over };
+        let mut steps =
+            vec![move_to(start, Duration::ZERO), TouchStep::Down, TouchStep::Pause(hold)];
+        steps.extend(end.map(|end| move_to(end, gesture.duration())));
+        steps.push(TouchStep::Up);
+        Ok(self.session.touch(&steps).await?)
+    }
+
+    async fn press(&self, key: Key) -> Result<()> {
+        if key == Key::Back {
+            self.session.back().await?;
+        } else if self.is_ios() {
+            self.press_on_ios(key).await?;
+        } else {
+            self.session.mobile("pressKey", json!({ "keycode": key.android_code() })).await?;
+        }
+        Ok(())
+    }
+
+    fn check_text(&self, text: &str) -> Result<()> {
+        let why = if !self.is_ios() && text.ends_with("\\n") {
+            "UiAutomator2 takes a final backslash and n for the Enter key"
+        } else if text.contains(|c| ('\u{e000}'..='\u{e05d}').contains(&c)) {
+            "WebDriver takes the characters U+E000 to U+E05D for keys"
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(Code::Unsupported, format!("Nothing was typed: {why}")))
+    }
+
+    async fn set_text(&self, screen: &Screen, field: NodeId, text: &str) -> Result<()> {
+        self.check_text(text)?;
+        focus(self, screen, field).await?;
+        replace(&self.session, &self.session.active_element().await?, text).await
+    }
+
+    async fn type_text(&self, text: &str) -> Result<()> {
+        self.check_text(text)?;
+        let field = self.session.active_element().await?;
+        append(&self.session, self.identity.platform, &field, text).await
+    }
+
+    async fn hide_keyboard(&self) -> Result<bool> {
+        let was_shown = self.session.is_keyboard_shown().await?;
+        if was_shown {
+            self.session.mobile("hideKeyboard", json!({})).await?;
+            keyboard_gone(self).await?;
+        }
+        Ok(was_shown)
+    }
+
+    async fn launch(&self, app: &str) -> Result<()> {
+        self.app_command("activateApp", app).await
+    }
+
+    async fn stop(&self, app: &str) -> Result<()> {
+        self.app_command("terminateApp", app).await
+    }
+
+    async fn open_url(&self, url: &str, app: Option<&str>) -> Result<()> {
+        // Older Appium hands the URL to the device's shell with little quoting.
+        if let Ok(phone) = self.phone().await {
+            return phone.open_url(url, app).await;
+        }
+        if !self.is_ios()
+            && url.contains(|c: char| c.is_whitespace() || "'\"`$;|<>()\\".contains(c))
+        {
+            return Err(Error::new(Code::Unsupported, "Appium cannot open this URL unchanged")
+                .next("Percent-encode its spaces, quotes and punctuation."));
+        }
+        let mut arguments = json!({ "url": url });
+        if let Some(app) = app {
+            arguments[if self.is_ios() { "bundleId" } else { "package" }] = app.into();
+        }
+        self.session.mobile("deepLink", arguments).await?;
+        Ok(())
+    }
+}

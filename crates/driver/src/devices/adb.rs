@@ -1,0 +1,178 @@
+//! The adb server, and the choice among its devices.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+    time::Duration,
+};
+
+use mobiloop_adb::{Address, Device, DeviceEntry, Server};
+use mobiloop_outcome::{Code, Error, Result};
+use mobiloop_policy::{
+    Config, Serial,
+    programs::{self, AndroidProgram},
+};
+use mobiloop_runner::Command;
+use mobiloop_tool::{Call, no};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    android::{Memory, Phone, Profile},
+    wait::Pace,
+};
+
+const START_LIMIT: Duration = Duration::from_secs(20);
+
+#[derive(Default)]
+struct Adb {
+    server: OnceLock<Result<Server>>,
+    memories: Mutex<HashMap<String, Arc<Memory>>>,
+    /// Keeps calls that name no device in their order while each asks for the list.
+    choosing: tokio::sync::Mutex<()>,
+}
+
+/// What `env.set_defaults` keeps, as far as it concerns devices.
+#[derive(Default, Serialize, Deserialize)]
+struct Defaults {
+    serial: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Listed {
+    pub serial: String,
+    /// `device` when it is ready.
+    pub state: String,
+    pub details: String,
+    #[serde(skip)]
+    pub model: Option<String>,
+    #[serde(skip_serializing_if = "no")]
+    pub simulated: bool,
+    /// How to make it ready.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<&'static str>,
+}
+
+impl From<DeviceEntry> for Listed {
+    fn from(entry: DeviceEntry) -> Self {
+        let model = entry.detail("model").map(str::to_owned);
+        let simulated = model.as_deref().is_some_and(Profile::is_simulator);
+        let remedy = entry.remedy();
+        let DeviceEntry { serial, state, details } = entry;
+        Self { serial, state, details, model, simulated, remedy }
+    }
+}
+
+/// The configured server, which is started when it is first found missing.
+pub fn adb_server(call: &Call) -> Result<Server> {
+    let new_server = || {
+        let (config, address) = (call.config().clone(), address(call)?);
+        let at = address.clone();
+        let starter = move || Box::pin(start_server(config.clone(), at.clone())) as _;
+        Ok(Server::new(address, Some(Box::new(starter))))
+    };
+    call.service::<Adb>().server.get_or_init(new_server).clone()
+}
+
+fn address(call: &Call) -> Result<Address> {
+    Address::from_variables(|name| call.config().env.get(name))
+}
+
+async fn start_server(config: Arc<Config>, address: Address) -> Result<()> {
+    // adb starts a server only for a socket that it knows to be local, and 127.0.0.1 is not one.
+    let socket = match &address {
+        Address::Tcp { port, .. } => format!("tcp:{port}"),
+        Address::Unix(_) => address.to_string(),
+    };
+    let adb = Command::new(&config, programs::android(&config, AndroidProgram::Adb)?);
+    let mut launcher = adb.args(["-L", &socket, "start-server"]).start_daemon(None).await?;
+    // The launcher returns when the server has looked for devices, so the first list is whole.
+    let mut pace = Pace::lasting(START_LIMIT);
+    let how = loop {
+        match launcher.exit_code() {
+            Some(0) => return Ok(()),
+            Some(code) => break format!("exited with {code}"),
+            None if pace.again().await => {}
+            None => break "did not finish in 20 s".to_owned(),
+        }
+    };
+    Err(Error::new(Code::EnvironmentMissing, format!("adb start-server {how} for {address}"))
+        .next("Run adb start-server in a terminal to see why."))
+}
+
+pub async fn list(call: &Call) -> Result<Vec<Listed>> {
+    Ok(adb_server(call)?.devices().await?.into_iter().map(Listed::from).collect())
+}
+
+/// The named device, else the workspace's default, else `ANDROID_SERIAL`, else the only ready one.
+pub async fn choose_serial(call: &Call, named: Option<&Serial>) -> Result<String> {
+    if let Some(serial) = named {
+        return Ok(serial.as_str().to_owned());
+    }
+    let preferred = call.store().state::<Defaults>("defaults").read()?.serial;
+    let variable = call.config().env.get("ANDROID_SERIAL").filter(|serial| !serial.is_empty());
+    if let Some(serial) = preferred.or(variable.map(str::to_owned)) {
+        return Ok(serial);
+    }
+    let service = call.service::<Adb>();
+    let _in_order = service.choosing.lock().await;
+    the_only_ready(adb_server(call)?.devices().await?)
+}
+
+fn the_only_ready(devices: Vec<DeviceEntry>) -> Result<String> {
+    let (mut ready, others): (Vec<_>, Vec<_>) =
+        devices.into_iter().partition(DeviceEntry::is_ready);
+    match (ready.len(), others.first()) {
+        (1, _) => Ok(ready.remove(0).serial),
+        (0, None) => Err(Error::new(Code::DeviceUnavailable, "No Android device is attached")
+            .next("Connect a phone with USB debugging on, or use device.start_emulator.")),
+        (0, Some(first)) => {
+            let states: Vec<_> =
+                others.iter().map(|d| format!("{} is {}", d.serial, d.state)).collect();
+            Err(Error::new(
+                Code::DeviceUnavailable,
+                format!("No device is ready: {}", states.join(", ")),
+            )
+            .next(first.remedy().unwrap_or_default()))
+        }
+        _ => {
+            let serials: Vec<_> = ready.into_iter().map(|device| device.serial).collect();
+            Err(Error::new(
+                Code::Ambiguous,
+                format!("Several devices are ready: {}", serials.join(", ")),
+            )
+            .next("Name one with serial, or set a default with env.set_defaults.")
+            .with("candidates", serials))
+        }
+    }
+}
+
+pub(super) async fn connect(call: &Call, serial: &str) -> Result<Phone> {
+    let phone = Link::new(call, &adb_server(call)?, serial).connect().await?;
+    call.on_device(serial, phone.profile.simulated);
+    Ok(phone)
+}
+
+/// The way to a phone, not yet taken.
+pub(crate) struct Link {
+    adb: Device,
+    memory: Arc<Memory>,
+}
+
+impl Link {
+    fn new(call: &Call, server: &Server, serial: &str) -> Self {
+        let service = call.service::<Adb>();
+        let mut memories = service.memories.lock().unwrap_or_else(PoisonError::into_inner);
+        let memory = memories.entry(serial.to_owned()).or_default().clone();
+        Self { adb: server.device(serial, call.config().command_timeout()), memory }
+    }
+
+    /// Appium has started an adb server if it uses this one, so none is started here.
+    pub fn beside_appium(call: &Call, serial: &str) -> Result<Self> {
+        Ok(Self::new(call, &Server::new(address(call)?, None), serial))
+    }
+
+    pub async fn connect(&self) -> Result<Phone> {
+        Phone::connect(self.adb.clone(), self.memory.clone()).await
+    }
+}

@@ -1,0 +1,176 @@
+//! From a call's `serial` or `sessionId` to a driver. This is the only way to one that can change
+//! a device, so leases and turns are enforced here and nowhere else.
+
+mod adb;
+pub mod leases;
+pub mod sessions;
+mod turn;
+
+use std::{ops::Deref, sync::Arc};
+
+use mobiloop_appium_client::Session;
+use mobiloop_outcome::{Error, Result};
+use mobiloop_policy::{AppiumUrl, Serial, SessionId};
+use mobiloop_tool::Call;
+
+use crate::{
+    Driver, Observe,
+    android::{AdbDriver, Phone},
+    appium::AppiumDriver,
+};
+pub(crate) use adb::Link;
+pub use adb::{Listed, adb_server, choose_serial, list};
+use sessions::Record;
+pub use turn::{Turn, take_turn};
+
+/// The device that a call names, if it names one.
+#[derive(Clone, Copy, Default)]
+pub struct Target<'a> {
+    pub serial: Option<&'a Serial>,
+    pub session: Option<&'a SessionId>,
+    pub server: Option<&'a AppiumUrl>,
+}
+
+impl<'a> Target<'a> {
+    pub fn serial(serial: Option<&'a Serial>) -> Self {
+        Self { serial, ..Self::default() }
+    }
+
+    pub fn session(session: &'a SessionId, server: Option<&'a AppiumUrl>) -> Self {
+        Self { serial: None, session: Some(session), server }
+    }
+}
+
+/// A device to look at.
+#[derive(Clone)]
+pub struct Observer {
+    driver: Arc<dyn Driver>,
+    session: Option<Session>,
+}
+
+impl Observer {
+    pub(crate) fn appium_session(&self) -> Option<&Session> {
+        self.session.as_ref()
+    }
+}
+
+impl Deref for Observer {
+    type Target = dyn Observe;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.driver
+    }
+}
+
+/// A device to change. Other changes wait until this is dropped, so it must not be held across a
+/// nested call.
+pub struct Controller {
+    observer: Observer,
+    _turn: Turn,
+}
+
+impl Controller {
+    pub fn observer(&self) -> &Observer {
+        &self.observer
+    }
+}
+
+impl Deref for Controller {
+    type Target = dyn Driver;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.observer.driver
+    }
+}
+
+pub async fn observe(call: &Call, target: Target<'_>) -> Result<Observer> {
+    Route::find(call, target).await?.connect(call).await
+}
+
+pub async fn control(call: &Call, target: Target<'_>) -> Result<Controller> {
+    let route = Route::find(call, target).await?;
+    let turn = take_turn(call, route.device()).await?;
+    Ok(Controller { observer: route.connect(call).await?, _turn: turn })
+}
+
+/// An Android device to ask about things other than its screen.
+pub async fn phone(call: &Call, serial: Option<&Serial>) -> Result<Phone> {
+    adb::connect(call, &choose_serial(call, serial).await?).await
+}
+
+/// The same, to be changed for as long as the turn is held.
+pub async fn phone_to_change(call: &Call, serial: Option<&Serial>) -> Result<(Phone, Turn)> {
+    let serial = choose_serial(call, serial).await?;
+    let turn = take_turn(call, &serial).await?;
+    Ok((adb::connect(call, &serial).await?, turn))
+}
+
+enum Route {
+    /// By whichever driver can read it now.
+    Serial(String),
+    AdbOnly(String),
+    Appium(Session, Record),
+}
+
+impl Route {
+    async fn find(call: &Call, target: Target<'_>) -> Result<Self> {
+        let Some(id) = target.session.map(SessionId::as_str) else {
+            return Ok(Self::Serial(choose_serial(call, target.serial).await?));
+        };
+        let named = target.serial.map(Serial::as_str);
+        let route = match id.strip_prefix(sessions::ADB_PREFIX) {
+            Some(serial) => Self::AdbOnly(serial.to_owned()),
+            None => {
+                let session = sessions::client(call, target.server).session(id);
+                let mut record = sessions::recall(call, &session).await?;
+                record.device = record.device.or(named.map(str::to_owned));
+                Self::Appium(session, record)
+            }
+        };
+        match named {
+            Some(serial) if serial != route.device() => Err(Error::invalid(format!(
+                "Session {id} is on {}, not on {serial}",
+                route.device()
+            ))),
+            _ => Ok(route),
+        }
+    }
+
+    fn device(&self) -> &str {
+        match self {
+            Self::Serial(serial) | Self::AdbOnly(serial) => serial,
+            Self::Appium(_, record) => record.device(),
+        }
+    }
+
+    async fn connect(self, call: &Call) -> Result<Observer> {
+        // Named first, so that the ledger has the device of a call that fails to reach it.
+        call.on_device(self.device(), false);
+        let observer = match self {
+            Self::Appium(session, record) => over_appium(call, session, &record),
+            Self::AdbOnly(serial) => {
+                let package = sessions::adb_package(call, &serial)?;
+                over_adb(call, &serial, package).await?
+            }
+            // While a session lives it holds the automation slot, and `uiautomator dump` fails.
+            Self::Serial(serial) => match sessions::live_on(call, &serial).await? {
+                Some((session, record)) => over_appium(call, session, &record),
+                None => over_adb(call, &serial, None).await?,
+            },
+        };
+        call.on_device(&observer.identity().device, observer.identity().simulated);
+        Ok(observer)
+    }
+}
+
+async fn over_adb(call: &Call, serial: &str, package: Option<String>) -> Result<Observer> {
+    let driver = AdbDriver::new(adb::connect(call, serial).await?, package);
+    Ok(Observer { driver: Arc::new(driver), session: None })
+}
+
+fn over_appium(call: &Call, session: Session, record: &Record) -> Observer {
+    let link =
+        record.adb_serial(&session).and_then(|serial| Link::beside_appium(call, serial).ok());
+    let driver = AppiumDriver::new(session.clone(), record.identity(), link);
+    Observer { driver: Arc::new(driver), session: Some(session) }
+}

@@ -1,0 +1,153 @@
+//! Which device and app each session is on, kept in the user's state folder so that any server,
+//! and one that has restarted, can use its id.
+
+use std::time::Duration;
+
+use mobiloop_appium_client::{Capabilities, Client, Session};
+use mobiloop_artifacts::StateFile;
+use mobiloop_outcome::{Code, Result};
+use mobiloop_policy::{AppiumUrl, Config};
+use mobiloop_screen::Platform;
+use mobiloop_tool::Call;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{DriverKind, Identity, android::Profile};
+
+/// `adb:<serial>` is a session that needs no Appium.
+pub const ADB_PREFIX: &str = "adb:";
+
+const REMEMBERED: usize = 200;
+/// For questions that Appium answers from memory.
+const QUICK: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Record {
+    pub id: String,
+    /// Without credentials; empty for an adb session.
+    pub server: String,
+    pub device: Option<String>,
+    pub platform: Platform,
+    pub package: Option<String>,
+    pub simulated: bool,
+    /// It is kept all the same, because its device's log may still be wanted.
+    pub ended: bool,
+}
+
+impl Record {
+    /// From what Appium granted.
+    pub fn of(session: &Session, granted: &Value) -> Self {
+        let granted = granted.as_object().and_then(|set| Capabilities::parse(set).ok());
+        let text = |name| granted.as_ref()?.text(name).map(str::to_owned);
+        let is_ios = text("platformName").is_some_and(|name| name.eq_ignore_ascii_case("ios"));
+        Self {
+            id: session.id().to_owned(),
+            server: session.client().shown_url(),
+            device: text("deviceUDID").or(text("udid")),
+            platform: if is_ios { Platform::Ios } else { Platform::Android },
+            package: text("appPackage").or(text("bundleId")),
+            simulated: text("deviceModel").is_some_and(|model| Profile::is_simulator(&model)),
+            ended: false,
+        }
+    }
+
+    pub fn device(&self) -> &str {
+        self.device.as_deref().unwrap_or(&self.id)
+    }
+
+    pub(super) fn identity(&self) -> Identity {
+        Identity {
+            device: self.device().to_owned(),
+            platform: self.platform,
+            kind: DriverKind::Appium,
+            simulated: self.simulated,
+            package: self.package.clone(),
+        }
+    }
+
+    /// A remote server's `emulator-5554` is not ours.
+    pub(super) fn adb_serial(&self, session: &Session) -> Option<&str> {
+        self.device
+            .as_deref()
+            .filter(|_| self.platform == Platform::Android && session.client().is_local())
+    }
+}
+
+fn file(config: &Config) -> StateFile<Vec<Record>> {
+    StateFile::at(config.state_dir.join("sessions.json"))
+}
+
+pub fn client(call: &Call, server: Option<&AppiumUrl>) -> Client {
+    Client::new(call.config().appium_url(server), call.config().command_timeout())
+}
+
+pub fn remember(config: &Config, record: Record) -> Result<()> {
+    file(config).update(|records| {
+        records.retain(|old| (&old.id, &old.server) != (&record.id, &record.server));
+        records.push(record);
+        records.drain(..records.len().saturating_sub(REMEMBERED));
+        Ok(())
+    })
+}
+
+pub fn mark_ended(config: &Config, id: &str) -> Result<()> {
+    file(config).update(|records| {
+        records.iter_mut().filter(|record| record.id == id).for_each(|record| record.ended = true);
+        Ok(())
+    })
+}
+
+fn last(config: &Config, is_wanted: impl Fn(&Record) -> bool) -> Result<Option<Record>> {
+    Ok(file(config).read()?.into_iter().rfind(is_wanted))
+}
+
+pub fn is_open(config: &Config, id: &str) -> Result<bool> {
+    Ok(last(config, |record| record.id == id && !record.ended)?.is_some())
+}
+
+/// Asks Appium about a session that another program opened.
+pub async fn recall(call: &Call, session: &Session) -> Result<Record> {
+    let server = session.client().shown_url();
+    if let Some(record) = last(call.config(), |r| r.id == session.id() && r.server == server)? {
+        return Ok(record);
+    }
+    let quick = session.with_timeout(QUICK);
+    // Appium 2 has only the second route, and Appium 4 only the first.
+    for route in [&["appium", "capabilities"][..], &[]] {
+        match quick.get(route).await {
+            Ok(granted) => {
+                let record = Record::of(session, &granted);
+                remember(call.config(), record.clone())?;
+                return Ok(record);
+            }
+            Err(failure) if failure.code() == Code::Unsupported => {}
+            Err(failure) => return Err(failure.into()),
+        }
+    }
+    Ok(Record::of(session, &Value::Null))
+}
+
+pub(super) fn adb_package(call: &Call, serial: &str) -> Result<Option<String>> {
+    let is_wanted = |record: &Record| record.id.strip_prefix(ADB_PREFIX) == Some(serial);
+    Ok(last(call.config(), is_wanted)?.filter(|record| !record.ended).and_then(|r| r.package))
+}
+
+/// The configured server's session on this device, if it still answers.
+pub(super) async fn live_on(call: &Call, serial: &str) -> Result<Option<(Session, Record)>> {
+    let client = client(call, None);
+    let server = client.shown_url();
+    let newest =
+        last(call.config(), |record| record.server == server && record.device() == serial)?;
+    let Some(record) = newest.filter(|record| !record.ended && client.is_local()) else {
+        return Ok(None);
+    };
+    let session = client.session(&record.id);
+    match session.with_timeout(QUICK).get(&["timeouts"]).await.map_err(|failure| failure.code()) {
+        Ok(_) | Err(Code::Unsupported) => Ok(Some((session, record))),
+        Err(Code::SessionGone | Code::EnvironmentMissing) => {
+            mark_ended(call.config(), &record.id).map(|()| None)
+        }
+        Err(_) => Ok(None),
+    }
+}

@@ -1,0 +1,121 @@
+//! Screenshots, sources and logs on their way into the store, masked and redacted.
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use mobiloop_outcome::{Code, IoContext, Result};
+use mobiloop_policy::redact;
+use mobiloop_screen::{Platform, Rect};
+use mobiloop_tool::Call;
+
+use crate::{Log, Observe, Png, Snapshot};
+
+const ATTEMPTS_ON_A_MOVING_SCREEN: u32 = 3;
+
+#[derive(Debug)]
+pub struct Masked {
+    pub png: Png,
+    /// The screen right after the picture was taken.
+    pub snapshot: Option<Snapshot>,
+    /// Why private text may show in it.
+    pub unmasked: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Capture {
+    pub screenshot_path: PathBuf,
+    pub source_path: Option<PathBuf>,
+    pub unmasked: Option<String>,
+    pub snapshot: Option<Snapshot>,
+    /// As it was saved.
+    pub png: Png,
+}
+
+/// Saves a masked screenshot, and the redacted source if the screen could be read.
+pub async fn capture(call: &Call, device: &dyn Observe, prefix: &str) -> Result<Capture> {
+    let masked = masked_screenshot(call, device).await?;
+    let screenshot_path = save_screenshot(call, &masked, prefix)?;
+    let Masked { png, snapshot, unmasked } = masked;
+    let source_path = snapshot.as_ref().map(|seen| save_source(call, seen, prefix)).transpose()?;
+    Ok(Capture { screenshot_path, source_path, unmasked, snapshot, png })
+}
+
+/// A screenshot with password fields and sensitive text painted out. The screen is read before
+/// and after the picture, because masks from a single read miss what moved in between.
+pub async fn masked_screenshot(call: &Call, device: &dyn Observe) -> Result<Masked> {
+    let mut before = match read(device).await? {
+        Ok(snapshot) if call.config().redact_artifacts => snapshot,
+        read => {
+            let (unmasked, snapshot) = (read.as_ref().err().cloned(), read.ok());
+            return Ok(Masked { png: device.screenshot().await?, snapshot, unmasked });
+        }
+    };
+    let mut attempts = 1;
+    loop {
+        let png = device.screenshot().await?;
+        let mut regions = private_regions(&before);
+        let (snapshot, unmasked) = match read(device).await? {
+            Ok(after) if private_regions(&after) == regions => (after, None),
+            Ok(after) if attempts < ATTEMPTS_ON_A_MOVING_SCREEN => {
+                (before, attempts) = (after, attempts + 1);
+                continue;
+            }
+            Ok(after) => {
+                regions.extend(private_regions(&after));
+                (after, Some("The screen kept moving, so masks may be misplaced".to_owned()))
+            }
+            Err(why) => (before, Some(why)),
+        };
+        let scale = match snapshot.screen.platform {
+            Platform::Android => 1.0,
+            Platform::Ios => f64::from(png.width) / f64::from(snapshot.screen.size().0.max(1)),
+        };
+        let png = call.blocking(move |_| png.masked(&regions, scale)).await?;
+        return Ok(Masked { png, snapshot: Some(snapshot), unmasked });
+    }
+}
+
+/// The inner error says why a screen that can be pictured cannot be read.
+async fn read(device: &dyn Observe) -> Result<Result<Snapshot, String>> {
+    match device.snapshot().await {
+        Err(error) if error.code == Code::AutomationError => {
+            Ok(Err(format!("Not masked, as the screen could not be read: {}", error.message)))
+        }
+        read => read.map(Ok),
+    }
+}
+
+fn private_regions(snapshot: &Snapshot) -> Vec<Rect> {
+    snapshot.screen.private_regions(redact::is_sensitive)
+}
+
+pub fn save_screenshot(call: &Call, masked: &Masked, prefix: &str) -> Result<PathBuf> {
+    let path = call.save("screenshots", prefix, "png", &masked.png.bytes)?;
+    call.attach(&path, masked.unmasked.clone());
+    Ok(path)
+}
+
+/// The source with secrets and personal data replaced, still well-formed.
+pub fn redacted_source(call: &Call, snapshot: &Snapshot) -> String {
+    match call.config().redact_artifacts {
+        true => redact::xml(&snapshot.source).into(),
+        false => snapshot.source.clone(),
+    }
+}
+
+pub fn save_source(call: &Call, snapshot: &Snapshot, prefix: &str) -> Result<PathBuf> {
+    call.save("sources", prefix, "xml", redacted_source(call, snapshot).as_bytes())
+}
+
+pub async fn save_log(call: &Call, log: &Log, prefix: &str) -> Result<PathBuf> {
+    let (path, mut file) = call.create_text("logs", prefix, "log")?;
+    let mut reader = log.reader()?;
+    call.blocking(move |_| {
+        let copied = io::copy(&mut reader, &mut file).and_then(|_| file.flush());
+        copied.cannot(format_args!("write {}", path.display()))?;
+        Ok(path)
+    })
+    .await
+}

@@ -1,0 +1,51 @@
+//! Ties what is seen on a device to the app that MobiLoop put there.
+
+use mobiloop_artifacts::Subject;
+use mobiloop_outcome::Result;
+use mobiloop_tool::Call;
+
+use crate::{Log, LogMark, Observe};
+
+/// What a check on this device is about. The app is `package`, else the session's, else the one
+/// last installed.
+pub async fn subject(call: &Call, device: &dyn Observe, package: Option<&str>) -> Subject {
+    let identity = device.identity();
+    let package = app(call, device, package);
+    let install_stamp = match &package {
+        // An app that is gone has the empty stamp, which no install had.
+        Some(package) => device.install_stamp(package).await.ok().map(Option::unwrap_or_default),
+        None => None,
+    };
+    Subject {
+        device: identity.device.clone(),
+        package,
+        simulated: identity.simulated,
+        install_stamp,
+    }
+}
+
+/// From now on, only what the device logs after this moment counts against `package`.
+pub async fn mark_log_for(call: &Call, device: &dyn Observe, package: &str) -> Result<LogMark> {
+    let mark = device.mark_log().await?;
+    call.store().apps().record_log_mark(&device.identity().device, package, mark.to_string())?;
+    Ok(mark)
+}
+
+/// The log since the app's last install or mark, or all of it if there was none.
+pub async fn log_since_mark(
+    call: &Call,
+    device: &dyn Observe,
+    package: Option<&str>,
+) -> Result<Log> {
+    let mark = match app(call, device, package) {
+        Some(package) => call.store().apps().log_mark(&device.identity().device, &package)?,
+        None => None,
+    };
+    device.read_log(mark.map(LogMark::try_from).transpose()?.as_ref()).await
+}
+
+fn app(call: &Call, device: &dyn Observe, package: Option<&str>) -> Option<String> {
+    let identity = device.identity();
+    let named = package.or(identity.package.as_deref()).map(str::to_owned);
+    named.or_else(|| call.store().apps().last_package(&identity.device).ok().flatten())
+}
