@@ -1,0 +1,87 @@
+//! From a log to whose fault it is and where to edit.
+//!
+//! Device logs go from lines to records, to events, to the app each belongs to, and only then to a
+//! status. Build logs go from lines to diagnostics and the tool's own explanation. Both stream, in
+//! bounded memory. Input is UTF-8; invalid bytes are tolerated.
+
+mod build;
+mod cues;
+mod device;
+mod frame;
+mod lines;
+mod locate;
+mod result;
+mod text;
+
+use std::io::Read;
+
+use mobiloop_outcome::{Outcome, Result, Status};
+
+pub use build::junit_failures;
+pub use locate::{Locate, locate};
+pub use result::{
+    BuildTriage, Category, Cause, Diagnostic, FailedTest, Finding, LogKind, LogTriage, Severity,
+    Triage,
+};
+
+/// Reads a device, `flutter run`, Metro or Appium log. With no `package`, any app's failure counts.
+pub fn device_log(reader: impl Read, package: Option<&str>) -> Result<LogTriage> {
+    let mut device = device::Scanner::new(package);
+    let shape = lines::each(reader, |line| {
+        device.read(line);
+    })?;
+    Ok(device.finish(&shape))
+}
+
+/// Reads a build, lint or test log, and judges it by its words alone.
+pub fn build_log(reader: impl Read) -> Result<BuildTriage> {
+    scan_build(reader, None, Vec::new())
+}
+
+/// Reads the log of a command that is known to have failed, so the answer is never a pass.
+/// `reported` are the failed tests of its JUnit files, which say more than a console does.
+pub fn failed_build_log(reader: impl Read, reported: Vec<FailedTest>) -> Result<BuildTriage> {
+    scan_build(reader, Some(Outcome::Failed), reported)
+}
+
+fn scan_build(
+    reader: impl Read,
+    known: Option<Outcome>,
+    reported: Vec<FailedTest>,
+) -> Result<BuildTriage> {
+    let mut build = build::Scanner::default();
+    let shape = lines::each(reader, |line| build.read(line))?;
+    Ok(build.finish(&shape, known, reported))
+}
+
+/// Reads a log of either kind, or one that holds both, as `flutter run` prints.
+pub fn any_log(reader: impl Read, package: Option<&str>) -> Result<Triage> {
+    let mut device = device::Scanner::new(package);
+    let mut build = build::Scanner::default();
+    let shape = lines::each(reader, |line| {
+        if !device.read(line) {
+            build.read(line);
+        }
+    })?;
+    let is_build = build.flush();
+    let (device, build) = (device.finish(&shape), build.finish(&shape, None, Vec::new()));
+    let device_decides = match (device.outcome, build.outcome) {
+        (Outcome::Failed, Outcome::Failed) => {
+            let explained = build.status != Status::UnknownFailure;
+            // A failed UI test is the effect; a crash or a dead driver beside it is the cause.
+            let only_tests = !build.failed_tests.is_empty() && device.records > 0;
+            !explained || (only_tests && device.status != Status::UnknownFailure)
+        }
+        (_, Outcome::Failed) => false,
+        // Tests and build tools print exceptions that they go on to survive.
+        (Outcome::Failed, Outcome::Passed) => {
+            device.records > 0 || device.findings.iter().any(|f| f.category.is_set_up())
+        }
+        (Outcome::Failed, _) => {
+            device.records > 0 || device.crashed || device.status.is_external() || !is_build
+        }
+        (Outcome::Passed, _) => true,
+        (Outcome::CouldNotCheck, _) => !is_build,
+    };
+    Ok(if device_decides { device.into() } else { build.into() })
+}

@@ -1,0 +1,200 @@
+//! What a record means, given who wrote it: the same words are a fault from one writer and
+//! chatter from another.
+
+use regex::Captures;
+
+use super::owners::Owners;
+use super::record::{Level, Origin, Record};
+use super::rules::{Failure, Meaning, TABLE};
+use crate::Category;
+use crate::text::{contains_any, regex, starts_with_any};
+
+/// Tags under which a framework logs for the app that it runs in.
+const FRAMEWORK_TAGS: &[&str] = &[
+    "flutter",
+    "ReactNative",
+    "unknown:React",
+    "Capacitor",
+    "chromium",
+    "Unity",
+    "mono",
+    "MonoDroid",
+    "DOTNET",
+];
+const AUTOMATION_TAGS: &[&str] =
+    &["appium", "UiAutomat", "UiDevice", "TestRunner", "AndroidRuntime"];
+/// Libraries that report in the background and try again later; no user sees them fail.
+const TELEMETRY_TAGS: &[&str] = &[
+    "FA-",
+    "TransportRuntime",
+    "TRuntime",
+    "FirebaseCrashlytics",
+    "Crashlytics",
+    "FirebaseInstallations",
+    "Firebase-Installations",
+    "FirebaseSessions",
+    "FirebasePerf",
+    "SessionConfigFetcher",
+    "GoogleTagManager",
+    "GAv4",
+    "AppsFlyer",
+    "Sentry",
+    "Adjust",
+    "Amplitude",
+    "Mixpanel",
+    "AppCenter",
+    "Bugsnag",
+    "Fabric",
+    "CrashReport",
+    "com.facebook.",
+    "OneSignal",
+];
+
+/// A meaning, with the parts of the message that its rule picks out.
+pub struct Reading<'m> {
+    pub meaning: Meaning,
+    groups: Option<Captures<'m>>,
+}
+
+impl<'m> Reading<'m> {
+    fn group(&self, name: &str) -> Option<&'m str> {
+        Some(self.groups.as_ref()?.name(name)?.as_str())
+    }
+
+    pub fn what(&self) -> Option<&'m str> {
+        self.group("what").or_else(|| self.group("bare"))
+    }
+
+    pub fn process(&self) -> Option<&'m str> {
+        self.group("name")
+    }
+
+    pub fn pid(&self) -> Option<u32> {
+        self.group("pid")?.parse().ok()
+    }
+}
+
+pub fn is_framework(tag: &str) -> bool {
+    starts_with_any(tag, FRAMEWORK_TAGS)
+}
+
+/// Also teaches `owners` any process that the message names.
+pub fn read<'m>(record: &Record<'m>, owners: &mut Owners) -> Option<Reading<'m>> {
+    let message = record.message;
+    if record.tag.starts_with("am_") {
+        return read_event_buffer(record, owners);
+    }
+    // Frames are most of a trace, and a class's name in one means nothing.
+    if message.trim_ascii_start().starts_with("at ") {
+        return None;
+    }
+    for hit in TABLE.hits(message) {
+        let Some(meaning) = from_writer(*hit.meaning, record, owners) else { continue };
+        let has_groups = matches!(
+            meaning,
+            Meaning::Names | Meaning::Failed(_) | Meaning::Aside(Category::CaughtException)
+        );
+        let reading =
+            Reading { meaning, groups: has_groups.then(|| hit.captures(message)).flatten() };
+        match (meaning, reading.pid().zip(reading.process())) {
+            (Meaning::Routine, _) => return None,
+            (Meaning::Names, Some((pid, name))) => {
+                owners.name(pid, name);
+                if message.contains("Start proc ") {
+                    owners.started(name, message);
+                }
+            }
+            (Meaning::Names, None) => {}
+            _ => return Some(reading),
+        }
+    }
+    None
+}
+
+/// The fault outside the app, if any, that an exception's own message reports.
+pub fn external_cause(message: &str) -> Option<Category> {
+    let mut meanings = TABLE.hits(message).map(|hit| *hit.meaning);
+    match meanings.find(|meaning| matches!(meaning, Meaning::Met(_) | Meaning::Routine))? {
+        Meaning::Met(category) => Some(category),
+        _ => None,
+    }
+}
+
+/// What a rule's meaning comes to from this writer. `None` if the rule does not hold for it.
+fn from_writer(meaning: Meaning, record: &Record, owners: &Owners) -> Option<Meaning> {
+    let on_device = matches!(record.origin, Origin::Android | Origin::Apple) && !record.is_loose;
+    let on_android = on_device && record.origin == Origin::Android;
+    let is_runtime = on_android && record.tag == "AndroidRuntime" && record.level == Level::Error;
+    let holds = match meaning {
+        Meaning::ScriptError => {
+            let is_script = starts_with_any(record.tag, &["ReactNativeJS", "Unity"])
+                || record.message.contains("js engine: ");
+            let is_grave = matches!(record.level, Level::Error | Level::Unstated);
+            // An HTTP client's error is logged by the code that caught it.
+            let is_caught = record.message.contains("[AxiosError");
+            return (is_script && is_grave && !is_caught)
+                .then_some(Meaning::Failed(Failure::Unhandled));
+        }
+        // What is left of a crash whose first lines were cut or filtered out.
+        Meaning::Aside(Category::CaughtException) if is_runtime => {
+            return Some(Meaning::Failed(Failure::Remnant));
+        }
+        Meaning::Met(Category::Network) if is_telemetry(record) => {
+            return Some(Meaning::Aside(Category::Network));
+        }
+        Meaning::Failed(Failure::Fatal) => !on_android && record.origin != Origin::Driver,
+        Meaning::Failed(Failure::Unhandled | Failure::Framed) => {
+            !on_android || is_framework(record.tag) || is_runtime || record.tag.is_empty()
+        }
+        Meaning::Failed(Failure::Notice | Failure::Remnant) => true,
+        Meaning::Failed(_) => {
+            !on_device
+                || record.level >= Level::Unstated
+                || matches!(
+                    record.tag,
+                    "DEBUG" | "AndroidRuntime" | "ActivityManager" | "WindowManager"
+                )
+        }
+        // A driver relays whatever its own probes and the page's source say.
+        Meaning::Met(_) => record.origin != Origin::Driver || record.is_loose,
+        Meaning::Aside(_) => {
+            record.origin != Origin::Driver && (record.is_loose || record.level >= Level::Unstated)
+        }
+        Meaning::SetUp(Category::Install) if on_device => {
+            owners.package().is_some_and(|package| record.message.contains(package))
+        }
+        Meaning::SetUp(category) | Meaning::Vague(category) if on_device => {
+            category == Category::AutomationInstrumentation
+                && starts_with_any(record.tag, AUTOMATION_TAGS)
+        }
+        _ => true,
+    };
+    holds.then_some(meaning)
+}
+
+fn is_telemetry(record: &Record) -> bool {
+    matches!(record.tag, "FA" | "Ads")
+        || starts_with_any(record.tag, TELEMETRY_TAGS)
+        || contains_any(
+            record.message,
+            &["[FirebaseAnalytics]", "[Firebase/Analytics]", "[FirebaseCrashlytics]"],
+        )
+}
+
+/// The `events` buffer holds lists, whose first two numbers are the user and the process.
+fn read_event_buffer<'m>(record: &Record<'m>, owners: &mut Owners) -> Option<Reading<'m>> {
+    let failure = match record.tag {
+        "am_crash" => Failure::Notice,
+        "am_anr" => Failure::NotResponding,
+        "am_proc_start" | "am_proc_bound" | "am_proc_died" => {
+            let found =
+                regex!(r"^\[[0-9]+,([0-9]+),(?:[0-9]+,)?([^,\]]+)").captures(record.message)?;
+            owners.name(found[1].parse().ok()?, &found[2]);
+            return None;
+        }
+        _ => return None,
+    };
+    let groups = regex!(r"^\[(?:[0-9]+,){1,2}(?<name>[^,]+),-?[0-9]+,(?<what>.*?)\]?$")
+        .captures(record.message)?;
+    Some(Reading { meaning: Meaning::Failed(failure), groups: Some(groups) })
+}

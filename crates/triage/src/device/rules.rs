@@ -1,0 +1,198 @@
+//! What the messages of a device log mean.
+
+use std::sync::LazyLock;
+
+use crate::Category::{self, *};
+use crate::cues::{Rule, Table, rule};
+
+/// How an app's own failure shows in a log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// An uncaught JVM exception; the exception is on a later line.
+    Jvm,
+    /// The process ends, and this line says why.
+    Fatal,
+    /// A signal; a tombstone may follow.
+    Signal,
+    /// The system's word that a process crashed, which repeats the process's own if that was logged.
+    Notice,
+    /// A later line of a JVM crash, which stands for it when the first is missing.
+    Remnant,
+    NotResponding,
+    /// Nothing handled it, yet the process lives, as in Dart and JavaScript.
+    Unhandled,
+    /// Flutter's framed report; the exception is on a later line.
+    Framed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    /// Groups: `name` and `pid`, of the process, and `what` went wrong.
+    Failed(Failure),
+    /// An error that React Native logs for the app.
+    ScriptError,
+    /// A fault outside the app's code, which counts if it is the app that met it.
+    Met(Category),
+    /// A fault of the tools or the device, whichever process tells of it.
+    SetUp(Category),
+    /// A fault that is the cause only if the log shows no other.
+    Vague(Category),
+    /// Worth a mention, but it fails nothing.
+    Aside(Category),
+    /// Looks like a fault and is routine.
+    Routine,
+    /// Ties a `pid` to the `name` of a process.
+    Names,
+    /// A tool's word that the app is up.
+    Running,
+    /// A session opened, so the driver got past whatever it met before.
+    Recovered,
+}
+
+use Failure::*;
+use Meaning::*;
+
+pub static TABLE: LazyLock<Table<Meaning>> = LazyLock::new(|| Table::new(RULES));
+
+#[rustfmt::skip]
+static RULES: &[Rule<Meaning>] = &[
+    // Processes.
+    rule(Names, &["Start proc "], r"Start proc (?<pid>\d+):(?<name>[^/ ]+)"),
+    rule(Names, &["Start proc "], r"Start proc (?<name>[^ ]+) for .*pid=(?<pid>\d+)"),
+    rule(Names, &["Process: "], r"^\s*Process: (?<name>[\w.:]+), PID: (?<pid>\d+)"),
+    rule(Names, &[") has died"], r"Process (?<name>[^ ]+) \(pid (?<pid>\d+)\) has died"),
+    rule(Names, &["Killing "], r"Killing (?<pid>\d+):(?<name>[^/ ]+)/"),
+    rule(Names, &["ProcessRecord{"], r"ProcessRecord\{\w+ (?<pid>[1-9]\d*):(?<name>[^/ ]+)/"),
+    rule(Names, &[") for package "], r"PROCESS \w+ \((?<pid>\d+)\) for package (?<name>[^ ]+)"),
+    rule(Names, &["application<", "app<"], r"app(?:lication)?<(?<name>[\w.-]+)[^>]*>+:(?<pid>\d+)"),
+
+    // The app's failures.
+    rule(Failed(Jvm), &["FATAL EXCEPTION"], r"FATAL EXCEPTION(?: IN (?<name>SYSTEM) PROCESS)?(?::|\s*$)"),
+    rule(Failed(Remnant), &["Process: "], r"^\s*Process: (?<name>[\w.:]+), PID: (?<pid>\d+)"),
+    rule(Failed(Jvm), &["exiting due to uncaught exception"], r"^Uncaught handler"),
+    rule(Failed(Fatal), &["Fatal Exception: "], r"^\s*Fatal Exception: (?<what>.+)"),
+    rule(Failed(Signal), &["Fatal signal "],
+        r"(?<what>Fatal signal \d+ \(SIG\w+\).*?)(?: in tid .*?(?:, pid (?<pid>\d+) \((?<name>[^)]+)\))?)?\s*$"),
+    rule(Failed(Signal), &[">>> "], r"pid: (?<pid>\d+), tid: \d+.*>>> (?<name>[^ ]+) <<<"),
+    rule(Failed(NotResponding), &["ANR in "], r"(?:^|: )\s*(?<what>ANR in (?:Window\{\w+ \w+ |ActivityRecord\{\w+ \w+ )?(?<name>[\w.:]+).*)"),
+    rule(Failed(NotResponding), &["Application is not responding: "], r"(?<what>Application is not responding): .*?\{\w+ u\d+ (?<name>[\w.]+)/"),
+    rule(Failed(Fatal), &["Terminating app due to uncaught exception"], r"uncaught exception (?<what>'.+)"),
+    rule(Failed(Fatal), &["Fatal error: ", "fatal error: unexpectedly", "Precondition failed", "Assertion failed"],
+        r"^(?:\(\w+[.\w]*\) |Thread \d+: )?(?:[^ :][^:]*\.swift:\d+: (?<what>(?:Fatal error|Precondition failed|Assertion failed).*)|(?<bare>Fatal error: .+|fatal error: unexpectedly.+))"),
+    rule(Failed(Fatal), &["Library not loaded: ", "Symbol not found: "], r"dyld(?:\[\d+\])?: (?<what>.+)"),
+    rule(Failed(Fatal), &["without a usage description"], r"(?<what>This app has crashed because.+)"),
+    rule(Failed(Fatal), &["Exception Type:"], r"^Exception Type:\s+(?<what>(?:EXC_|SIG|\d).+)"),
+    rule(Failed(Notice), &["EXC_BAD_", "EXC_BREAKPOINT", "EXC_RESOURCE", "signal SIG"],
+        r"(?:Thread \d+: |stop reason = )(?<what>(?:EXC_\w+|signal SIG(?:ABRT|SEGV|BUS|ILL|TRAP)).*)"),
+    rule(Failed(Notice), &["terminating with uncaught exception", "terminating due to uncaught exception"], r"libc\+\+abi[.\w]*: (?<what>.+)"),
+    rule(Failed(Notice), &["Terminated due to memory", "Terminated due to signal"], r"(?<what>Terminated due to (?:memory.*|signal (?:4|5|6|10|11)\b))"),
+    rule(Failed(Notice), &["Process exited: ", "termination reported by launchd"],
+        r"app(?:lication)?<(?<name>[\w.-]+).*(?<what>code:SIG(?:ABRT|SEGV|BUS|ILL|TRAP)\(\d+\)|0x8badf00d)"),
+    rule(Failed(Notice), &["crashed too many times"], r"(?<what>Process (?<name>[\w.:]+) has crashed too many times)"),
+    rule(Failed(Notice), &["Showing crash dialog for package "], r"(?<what>Showing crash dialog for package (?<name>[\w.]+))"),
+    rule(Failed(Notice), &["// CRASH: ", "// NOT RESPONDING: "], r"// (?<what>[A-Z ]+: (?<name>[\w.:]+) \(pid (?<pid>\d+)\))"),
+    rule(Failed(Unhandled), &["Unhandled Exception:", "Unhandled exception:", "UNHANDLED EXCEPTION"],
+        r"(?:^|\] )\s*(?:FATAL )?(?:Unhandled [Ee]xception|UNHANDLED EXCEPTION):\s*(?<what>.*)"),
+    rule(Failed(Framed), &["EXCEPTION CAUGHT BY ", "Exception caught by "], r"EXCEPTION CAUGHT BY [A-Z]|(?:═|==) Exception caught by "),
+    rule(Failed(Unhandled), &["Another exception was thrown: "], r"Another exception was thrown: (?<what>.+)"),
+    rule(Failed(Unhandled), &["Unhandled JS Exception: "], r"Unhandled JS Exception: (?<what>.+)"),
+    rule(Failed(Unhandled), &["Unhandled Promise Rejection", "unhandled promise rejection", "Uncaught (in promise, id"],
+        r"(?i:unhandled promise rejection|Uncaught) \((?:in promise, )?id: ?\d+\):? ?(?<what>.*)"),
+    // A web view also shows other people's pages; only the app's own count.
+    rule(Failed(Unhandled), &["Uncaught "], r#"^File: \w+://localhost.* Msg: (?<what>Uncaught .+)|"(?<bare>Uncaught .+)", source: (?:file:///android_asset|\w+://localhost)"#),
+    rule(ScriptError, &["Error", "Invariant Violation", "Exception"],
+        r"^[\[{' ]*(?:Warning: |\[?runtime not ready\]: )?\[?(?<what>(?:\w*Error|Invariant Violation|\w+Exception): .+)"),
+
+    // The device and the tools.
+    rule(Routine, &["<-- GET /status", "<-- GET /wd/hub/status", "Did not get confirmation", "missing INTERNET permission"], ""),
+    rule(Recovered, &["/session 200 "], ""),
+    rule(SetUp(Install), &["INSTALL_FAILED_", "INSTALL_PARSE_FAILED_", "Requested internal only, but not enough space"], ""),
+    rule(SetUp(Install), &["ApplicationVerificationFailed", "Unable to install \"", "Unable to Install “", "Failed to install the app on the device"], ""),
+    rule(SetUp(Environment), &[
+        "no devices/emulators found", "No connected devices", "No supported devices connected", "No devices found",
+        "Could not find a connected Android device", "was not in the list of connected devices", "device unauthorized",
+        "Neither ANDROID_HOME nor ANDROID_SDK_ROOT", "The Android SDK root folder", "Could not find 'adb", "Could not find 'aapt",
+        "Could not find 'apksigner", "JAVA_HOME is not set", "JAVA_HOME environment variable must", "The JAVA_HOME location",
+        "Could not find a driver for automationName", "Unable to find an active device or emulator", "Unknown device or simulator UDID",
+        "does not exist or is not accessible", "Unable to boot the Simulator", "Could not determine Xcode version", "Unknown AVD name",
+        "No emulators found", "more than one device/emulator", "Unable to find a device", "Unable to connect to the Android device",
+    ], ""),
+    rule(SetUp(Environment), &["device offline", "' not found", "is not available. please select", "command not found"],
+        r"(?:adb(?:\.exe)?|error): device (?:offline|'[^']*' not found)|Avd '.*' is not available|(?:adb|appium|emulator|xcrun): command not found"),
+    rule(Met(Environment), &["Unable to load script", "Could not connect to development server", "No bundle URL present", "No script URL provided"], ""),
+    rule(SetUp(AutomationInstrumentation), &[
+        "instrumentation process is not running", "instrumentation process cannot be initialized", "UiAutomation not connected",
+        "already registered!", "INSTRUMENTATION_FAILED", "Unable to find instrumentation info", "Unable to launch WebDriverAgent",
+        "Unable to start WebDriverAgent", "could not get idle state", "null root node returned", "EADDRINUSE",
+        "A session is either terminated or not started", "Could not proxy command to", "No Chromedriver found",
+        "waiting for the root AccessibilityNodeInfo", "seconds expired. Try customizing", "make sure browser driver is running",
+    ], ""),
+    rule(SetUp(AutomationInstrumentation), &[":4723", "port=4723"], r"ECONNREFUSED|Connection refused|Unable to connect|Max retries|Failed to connect"),
+    rule(Vague(Unexplained), &["NoSuchElementException", "still not displayed", "still not existing", "element wasn't found"], r"selenium|still not|wasn't found"),
+    rule(Routine, &["NoSuchElement", "no such element", "could not be located on the page", "StaleElement", "stale element", "NotYetImplemented", "NotImplementedError"], ""),
+    rule(Vague(AutomationInstrumentation), &[
+        "Encountered internal error running command", "SessionNotCreated", "Failed to create session", "Could not start a new session",
+        "InvalidSessionId", "invalid session id", "NoSuchDriver", "WebDriverException", "WebDriverError", "InvalidSelector",
+        "An unknown server-side error occurred",
+    ], ""),
+    rule(Vague(AutomationInstrumentation), &["<-- "], r"<-- (?:POST|GET|DELETE) /(?:wd/hub/)?session[^ ]* 5\d\d\b"),
+    rule(Vague(Unexplained), &["Error launching application on", "INSTRUMENTATION_RESULT: shortMsg=", "FAILURES!!!", "FAILED in ", "Error type 3"],
+        r"Error launching|shortMsg=|FAILURES!!!|\d\] FAILED in |Error type 3"),
+
+    // Backends.
+    rule(Met(FirestorePermission), &["Missing or insufficient permissions", "cloud_firestore/permission-denied", "firestore/permission-denied"], ""),
+    rule(Met(FirestorePermission), &["PERMISSION_DENIED"], "Firestore"),
+    rule(Met(BackendRules), &[
+        "The query requires an index", "The query requires a COLLECTION", "firebase_database/permission-denied", "database/permission-denied",
+        "DatabaseError: Permission denied", "Firebase Database error: Permission denied", "Client doesn't have permission to access",
+        "storage/unauthorized", "User does not have permission to access", "violates row-level security policy", "Index not defined, add",
+        "failed: permission_denied",
+    ], ""),
+    rule(Met(FirebaseAuth), &[
+        "INVALID_LOGIN_CREDENTIALS", "ERROR_INVALID_CREDENTIAL", "ERROR_INVALID_EMAIL", "ERROR_INVALID_VERIFICATION_CODE", "ERROR_USER_NOT_FOUND",
+        "ERROR_USER_DISABLED", "ERROR_WRONG_PASSWORD", "ERROR_EMAIL_ALREADY_IN_USE", "EMAIL_NOT_FOUND", "INVALID_PASSWORD", "wrong-password",
+        "user-not-found", "auth/invalid-credential", "auth/invalid-login-credentials", "auth/invalid-email", "auth/user-disabled",
+        "email-already-in-use", "supplied auth credential is", "There is no user record corresponding", "The password is invalid or the user",
+        "The email address is already in use", "The email address is badly formatted", "The user account has been disabled",
+        "FirebaseAuthInvalidCredentialsException", "FirebaseAuthInvalidUserException",
+    ], ""),
+    rule(Met(Login), &[
+        "Invalid login credentials", "Incorrect username or password", "UserNotFoundException", "Wrong email or password",
+        "Invalid email or password", "Invalid username or password", "Invalid user credentials",
+    ], ""),
+    rule(Met(PlayServices), &[
+        "requires the Google Play Store, but it is missing", "Google Play services is missing", "Google Play Store is missing",
+        "requires Google Play services, but", "Google Play services out of date", "Google Play services is invalid", "MISSING_INSTANCEID_SERVICE",
+        "Google Play Services not available", "Google Play services is not available", "PLAY_SERVICES_NOT_AVAILABLE",
+    ], ""),
+    rule(Met(PlayServices), &["statusCode=SERVICE_"], r"statusCode=SERVICE_(?:MISSING|INVALID|DISABLED|VERSION_UPDATE_REQUIRED)"),
+
+    // The network. A debug build looks for its packager whether it needs one or not.
+    rule(Routine, &[":8081", "port 8081", ":8097", "port 8097"], ""),
+    rule(Aside(Network), &[
+        "app-measurement.com", "crashlytics.com", "firebaselogging", "firebaseinstallations.", "doubleclick.net", "google-analytics.com",
+        "graph.facebook.com", "sentry.io", "appsflyer", "googleadservices",
+    ], r"Exception|[Ee]rror|[Ff]ailed|Unable"),
+    rule(Met(Network), &[
+        "UnknownHostException", "Unable to resolve host", "Failed host lookup", "SocketTimeoutException", "ConnectException",
+        "SSLHandshakeException", "SSLPeerUnverifiedException", "HandshakeException", "NoRouteToHostException", "ConnectTimeoutException",
+        "ECONNREFUSED", "ENETUNREACH", "EHOSTUNREACH", "ETIMEDOUT", "ENOTFOUND", "CERTIFICATE_VERIFY_FAILED", "Trust anchor for certification path",
+        "Network request failed", "AxiosError: Network Error", "Error: Network Error", "network-request-failed", "FirebaseNetworkException",
+        "Could not reach Cloud Firestore backend", "firestore/unavailable", "net::ERR_NAME_NOT_RESOLVED", "net::ERR_CONNECTION_",
+        "net::ERR_INTERNET_DISCONNECTED", "net::ERR_ADDRESS_UNREACHABLE", "DioException [connection", "DioException [receive timeout",
+        "com.android.volley.TimeoutError", "com.android.volley.NoConnectionError", "HttpRequestTimeoutException",
+        "A network error (such as timeout", "SocketException: Connection", "SocketException: OS Error", "AxiosError: timeout of",
+    ], ""),
+    rule(Met(Network), &["NSURLErrorDomain"], r"NSURLErrorDomain,? (?:Code=|error |code: ?)-(?:100[134569]|1020|120\d)\b"),
+    rule(Met(Network), &["<-- 5", "HTTP 5", "status code 5", "status code of 5", "response code 5", "Bad Gateway", "Service Unavailable", "Gateway Time"],
+        r"(?:<-- |HTTP |status code (?:of )?|response code )5\d\d\b|50[234]:? (?:Bad Gateway|Service Unavailable|Gateway Time)"),
+
+    rule(Running, &["Flutter run key commands", "Syncing files to device", "A Dart VM Service on", "An Observatory debugger"], ""),
+    rule(Aside(Renderer), &["EGL_BAD_", "GL_OUT_OF_MEMORY", "GL_INVALID_"], ""),
+    rule(Aside(CaughtException), &["Exception", "Error"], r"^\s*(?:Exception in thread .*? |Exception |Caused by: )?(?<what>(?:[a-z]\w*\.){2,}[A-Z][\w$]*(?:Exception|Error)(?::.*|\s*$))"),
+];
+
+#[test]
+fn every_pattern_compiles() {
+    assert!(TABLE.compile_all() > 0);
+}
