@@ -62,7 +62,7 @@ pub struct RunVerdict {
 impl RunVerdict {
     /// `source` is the digest of the workspace's source now.
     pub fn of(run: &Run, source: &str) -> Self {
-        let (latest, recovered) = latest_results(&run.entries);
+        let (latest, is_intermittent) = latest_results(&run.entries);
         let installed: HashMap<_, _> = (run.entries.iter())
             .filter(|entry| entry.kind == Kind::Install && entry.app.is_some())
             .map(|entry| ((&entry.device, &entry.package), entry))
@@ -108,46 +108,45 @@ impl RunVerdict {
                 .filter(|entry| is_outdated(entry))
                 .map(|entry| entry.seq)
                 .collect(),
-            flaky: recovered || latest.iter().any(|entry| entry.flaky),
+            flaky: is_intermittent || latest.iter().any(|entry| entry.flaky),
             simulated: run.entries.iter().any(|entry| entry.simulated),
             source_unknown: checks().any(|entry| entry.device.is_some() && entry.source.is_none()),
         }
     }
 }
 
-/// The last result of each check and build, in order, and whether an app bug went away with no
-/// change to the source or the app.
+/// The last result of each check and build, in order, and whether an app bug failed to show again
+/// with no change to the app.
 fn latest_results(entries: &[Entry]) -> (Vec<&Entry>, bool) {
     let mut latest: BTreeMap<(&str, &str, Option<&str>), &Entry> = BTreeMap::new();
-    let mut recovered = false;
+    let mut is_intermittent = false;
     for entry in entries.iter().filter(|entry| matches!(entry.kind, Kind::Check | Kind::Build)) {
         let Some(outcome) = entry.outcome else { continue };
-        let key = (entry.tool.as_str(), entry.about.as_str(), entry.device.as_deref());
-        // Not being able to look says nothing against a failure that was seen.
-        let hides_failure = outcome == Outcome::CouldNotCheck
-            && latest.get(&key).is_some_and(|old| {
-                old.outcome == Some(Outcome::Failed)
-                    && old.source == entry.source
-                    && old.source.is_some()
-            });
-        if hides_failure || (entry.nested && !outcome.passed()) {
+        if entry.nested && !outcome.passed() {
             continue;
+        }
+        let key = (entry.tool.as_str(), entry.about.as_str(), entry.device.as_deref());
+        let failure_of_same_app = latest.get(&key).filter(|old| {
+            old.outcome == Some(Outcome::Failed) && old.app.is_some() && old.app == entry.app
+        });
+        if let Some(old) = failure_of_same_app {
+            // A crash is not undone by a luckier run, nor any failure by not being able to look.
+            let is_bug = old.cause.as_ref().is_some_and(|cause| cause.status == Status::AppBug);
+            is_intermittent |= is_bug && outcome.passed();
+            if is_bug && outcome.passed() || outcome == Outcome::CouldNotCheck {
+                continue;
+            }
         }
         // An attempt that never reached a device is settled by one that did.
         latest.remove(&(key.0, key.1, None));
-        if let Some(old) = latest.remove(&key) {
-            recovered |= outcome.passed()
-                && old.cause.as_ref().is_some_and(|cause| cause.status == Status::AppBug)
-                && old.app.is_some()
-                && (&old.app, &old.source) == (&entry.app, &entry.source);
-        }
+        latest.remove(&key);
         if !entry.nested {
             latest.insert(key, entry);
         }
     }
     let mut latest: Vec<_> = latest.into_values().collect();
     latest.sort_by_key(|entry| entry.seq);
-    (latest, recovered)
+    (latest, is_intermittent)
 }
 
 fn cause(standing: Standing, deciding: Option<&Entry>, run: &Run) -> Cause {

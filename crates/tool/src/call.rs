@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use futures_util::future::BoxFuture;
 use mobiloop_artifacts::{Cause, Entry, Store, Subject, TextWriter};
@@ -20,6 +21,7 @@ pub struct Call {
     pub(crate) runtime: Runtime,
     pub(crate) tool: Arc<Tool>,
     pub(crate) scope: Scope,
+    pub(crate) started: Instant,
     pub(crate) draft: Arc<Mutex<Draft>>,
 }
 
@@ -45,6 +47,7 @@ pub(crate) struct Draft {
     /// Why it stopped to have a person asked.
     pub asks: Option<String>,
     pub has_run_steps: bool,
+    pub is_recorded: bool,
     pub forwarded: Option<Reply>,
 }
 
@@ -276,6 +279,11 @@ impl Call {
             (entry.app, entry.source, entry.stale) = (found.app, found.source, found.stale);
         });
         Ok(found.changed_files)
+    }
+
+    /// Records this call now rather than at its end, so that a report can show it.
+    pub fn record_now(&self) -> Result<()> {
+        self.runtime.record(self, &mut self.draft(), None)
     }
 
     /// Adds an entry of its own to the ledger, beside the one that this call will get.

@@ -2,6 +2,7 @@
 
 mod path;
 mod prepare;
+mod record;
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use futures_util::FutureExt;
 use futures_util::future::join_all;
-use mobiloop_artifacts::{Cause, Entry, Kind};
+use mobiloop_artifacts::{Entry, Kind};
 use mobiloop_outcome::{Code, Error, Outcome, Result};
 use mobiloop_policy::{ApprovalSource, redact};
 use serde_json::Value;
@@ -145,7 +145,6 @@ impl Runtime {
     }
 
     async fn run(&self, prepared: Prepared, mut scope: Scope) -> (Returned, Draft) {
-        let started = Instant::now();
         let tool = prepared.tool.clone();
         let approved =
             scope.approved.clone().filter(|_| authorize::is_required(self.config(), &tool));
@@ -161,14 +160,19 @@ impl Runtime {
         };
         scope.lease = prepared.lease.or(scope.lease);
         let draft = Arc::new(Mutex::new(Draft { entry, ..Draft::default() }));
-        let call = Call { runtime: self.clone(), tool: tool.clone(), scope, draft };
+        let call = Call {
+            runtime: self.clone(),
+            tool: tool.clone(),
+            scope,
+            started: Instant::now(),
+            draft,
+        };
 
         let mut result = until_cancelled(&call, prepared.run).await;
         let deferred = std::mem::take(&mut call.draft().deferred);
         let _ = tokio::time::timeout(CLEANUP, join_all(deferred)).await;
         let mut draft = std::mem::take(&mut *call.draft());
-        draft.entry.duration_ms = u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX);
-        if let Err(unrecorded) = self.record(&tool, &mut draft, &result) {
+        if let Err(unrecorded) = self.record(&call, &mut draft, result.as_ref().err()) {
             // A result that the ledger lacks would be missing from the verdict.
             result = result.and(Err(
                 unrecorded.within(format_args!("{} ran but was not recorded", tool.name))
@@ -182,46 +186,6 @@ impl Runtime {
             fields.insert("simulated".to_owned(), true.into());
         }
         (Returned { result, entry: draft.entry.clone() }, draft)
-    }
-
-    fn record(&self, tool: &Tool, draft: &mut Draft, result: &Result<Value>) -> Result<()> {
-        let entry = &mut draft.entry;
-        let is_explained =
-            entry.cause.is_some() && entry.outcome.is_some_and(|outcome| !outcome.passed());
-        if let (Err(error), false) = (result, is_explained) {
-            entry.cause = Some(Cause::from(error));
-            entry.outcome = Some(match entry.kind {
-                Kind::Check => Outcome::CouldNotCheck,
-                _ => error.code.outcome(),
-            });
-            // A call that was put wrongly says nothing about the app, and nothing was installed.
-            let is_misuse = matches!(
-                error.code,
-                Code::InvalidArgument
-                    | Code::NotFound
-                    | Code::Ambiguous
-                    | Code::Refused
-                    | Code::ApprovalRequired
-            );
-            if is_misuse || !matches!(entry.kind, Kind::Check | Kind::Build) {
-                entry.kind = Kind::Action;
-            }
-        } else if entry.kind == Kind::Check && entry.outcome.is_none() {
-            entry.kind = Kind::Action;
-        }
-        for (path, note) in draft.files.drain(..) {
-            entry
-                .evidence
-                .push(mobiloop_artifacts::Evidence { note, ..self.store().evidence(&path)? });
-        }
-        let is_worth_keeping = entry.kind != Kind::Action
-            || !entry.evidence.is_empty()
-            || !tool.effects.is_read_only();
-        // A report records itself, before it closes the run.
-        if is_worth_keeping && tool.kind != Kind::Report && draft.asks.is_none() {
-            self.store().ledger().append(entry.clone())?;
-        }
-        Ok(())
     }
 }
 

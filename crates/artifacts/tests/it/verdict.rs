@@ -1,0 +1,111 @@
+use mobiloop_artifacts::{Cause, Entry, Kind, Run, RunVerdict, Standing};
+use mobiloop_outcome::Outcome::{self, CouldNotCheck, Failed, Passed};
+use mobiloop_outcome::Status;
+
+/// A check on a phone, of the app that `source` built. The source is now "new".
+fn check(about: &str, outcome: Outcome, source: &str) -> Entry {
+    let (device, app, source) =
+        (Some("phone".into()), Some(format!("app of {source}")), Some(source.into()));
+    Entry {
+        kind: Kind::Check,
+        about: about.into(),
+        outcome: Some(outcome),
+        device,
+        app,
+        source,
+        ..Entry::default()
+    }
+}
+
+fn verdict(entries: impl IntoIterator<Item = Entry>) -> RunVerdict {
+    let entries = entries.into_iter().zip(1..).map(|(entry, seq)| Entry { seq, ..entry }).collect();
+    RunVerdict::of(&Run { entries, ..Run::default() }, "new")
+}
+
+fn standing(entries: impl IntoIterator<Item = Entry>) -> Standing {
+    verdict(entries).standing
+}
+
+#[test]
+fn nothing_but_a_check_passes_a_run() {
+    let passing = |kind| Entry { kind, ..check("x", Passed, "new") };
+    assert_eq!(standing([]), Standing::Unverified);
+    assert_eq!(
+        standing([Kind::Build, Kind::Claim, Kind::Action, Kind::Install].map(passing)),
+        Standing::Unverified
+    );
+    assert_eq!(standing([passing(Kind::Check)]), Standing::Passed);
+}
+
+#[test]
+fn a_failure_stands_until_the_same_check_passes() {
+    let crash = check("crash", Failed, "old");
+    assert_eq!(standing([crash.clone(), check("other", Passed, "new")]), Standing::Failed);
+    let elsewhere = Entry { device: Some("tablet".into()), ..check("crash", Passed, "new") };
+    assert_eq!(standing([crash.clone(), elsewhere]), Standing::Failed);
+    let mended = verdict([crash, check("crash", Passed, "new")]);
+    assert_eq!((mended.standing, mended.flaky), (Standing::Passed, false));
+}
+
+#[test]
+fn a_check_that_could_not_look_is_no_pass_and_hides_no_failure() {
+    let no_device =
+        Entry { device: None, app: None, source: None, ..check("a", CouldNotCheck, "") };
+    assert_eq!(standing([check("b", Passed, "new"), no_device.clone()]), Standing::CouldNotCheck);
+    assert_eq!(standing([no_device, check("a", Passed, "new")]), Standing::Passed);
+    assert_eq!(
+        standing([check("a", Failed, "new"), check("a", CouldNotCheck, "new")]),
+        Standing::Failed
+    );
+}
+
+#[test]
+fn passes_on_an_old_source_are_stale_whatever_else_is_fresh() {
+    let old = check("home", Passed, "old");
+    let unit_tests = Entry { device: None, ..check("tests", Passed, "new") };
+    let api = Entry { device: None, source: None, ..check("api", Passed, "") };
+    let other_app = Entry { source: None, ..check("settings", Passed, "") };
+    assert_eq!(standing([old.clone(), unit_tests, api, other_app]), Standing::Stale);
+    assert_eq!(standing([old, check("login", Passed, "new")]), Standing::Passed);
+}
+
+#[test]
+fn a_pass_does_not_carry_over_to_an_app_installed_later() {
+    let install =
+        Entry { kind: Kind::Install, app: Some("another".into()), ..check("", Passed, "new") };
+    assert_eq!(standing([check("home", Passed, "new"), install]), Standing::Stale);
+}
+
+#[test]
+fn a_crash_that_goes_away_by_itself_still_fails_the_build() {
+    let crash = Entry {
+        cause: Some(Cause::new(Status::AppBug, "crash", "")),
+        ..check("crash", Failed, "new")
+    };
+    let unmended = verdict([crash, check("crash", Passed, "new")]);
+    assert_eq!((unmended.standing, unmended.flaky), (Standing::Failed, true));
+}
+
+#[test]
+fn a_loop_speaks_for_its_steps() {
+    let step = |outcome| Entry { nested: true, ..check("home", outcome, "new") };
+    assert_eq!(
+        standing([step(Failed), step(Passed), check("loop", Passed, "new")]),
+        Standing::Passed
+    );
+    assert_eq!(standing([step(Passed)]), Standing::Unverified);
+    assert_eq!(
+        standing([check("home", Failed, "old"), step(Passed), check("loop", Passed, "new")]),
+        Standing::Passed
+    );
+}
+
+#[test]
+fn an_altered_ledger_has_no_verdict() {
+    let run = Run {
+        entries: vec![check("a", Passed, "new")],
+        alterations: vec!["edited".into()],
+        ..Run::default()
+    };
+    assert_eq!(RunVerdict::of(&run, "new").standing, Standing::Altered);
+}

@@ -1,0 +1,59 @@
+//! The stage of a call that writes it into the ledger.
+
+use mobiloop_artifacts::{Cause, Entry, Evidence, Kind};
+use mobiloop_outcome::{Code, Error, Outcome, Result};
+
+use crate::call::Draft;
+use crate::{Call, Runtime};
+
+impl Runtime {
+    pub(crate) fn record(
+        &self,
+        call: &Call,
+        draft: &mut Draft,
+        error: Option<&Error>,
+    ) -> Result<()> {
+        if std::mem::replace(&mut draft.is_recorded, true) {
+            return Ok(());
+        }
+        let entry = &mut draft.entry;
+        entry.duration_ms = u64::try_from(call.started.elapsed().as_millis()).unwrap_or(u64::MAX);
+        let is_explained = entry.cause.is_some() && entry.outcome.is_some_and(|o| !o.passed());
+        match error {
+            Some(error) if !is_explained => blame(entry, error),
+            None if entry.kind == Kind::Check && entry.outcome.is_none() => {
+                entry.kind = Kind::Action
+            }
+            _ => {}
+        }
+        for (path, note) in draft.files.drain(..) {
+            entry.evidence.push(Evidence { note, ..self.store().evidence(&path)? });
+        }
+        let is_worth_keeping = entry.kind != Kind::Action
+            || !entry.evidence.is_empty()
+            || !call.tool.effects.is_read_only();
+        // A report records itself, before it closes the run.
+        if is_worth_keeping && call.tool.kind != Kind::Report && draft.asks.is_none() {
+            self.store().ledger().append(entry.clone())?;
+        }
+        Ok(())
+    }
+}
+
+fn blame(entry: &mut Entry, error: &Error) {
+    entry.cause = Some(Cause::from(error));
+    entry.outcome =
+        Some(if entry.kind == Kind::Check { Outcome::CouldNotCheck } else { error.code.outcome() });
+    // A call that was put wrongly says nothing of the app, and a failed install installed nothing.
+    let is_misuse = matches!(
+        error.code,
+        Code::InvalidArgument
+            | Code::NotFound
+            | Code::Ambiguous
+            | Code::Refused
+            | Code::ApprovalRequired
+    );
+    if is_misuse || !matches!(entry.kind, Kind::Check | Kind::Build) {
+        entry.kind = Kind::Action;
+    }
+}
