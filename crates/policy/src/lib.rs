@@ -11,6 +11,7 @@ mod names;
 mod paths;
 pub mod programs;
 pub mod redact;
+pub mod sandbox;
 mod scope;
 pub mod text;
 mod urls;

@@ -41,7 +41,7 @@ pub enum RiskLevel {
 }
 
 /// Changes to one tool's policy.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct PolicyOverride {
     pub risk_level: Option<RiskLevel>,

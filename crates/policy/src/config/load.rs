@@ -6,6 +6,7 @@ use regex::Regex;
 use super::{Approvals, Config, FILE_NAMES, SecurityMode, dotted, file::File, invalid, vars};
 use crate::{
     Allowlist, AppiumUrl, Env, Workspace,
+    sandbox::Mode,
     workspace::{ArtifactsDir, Layout},
 };
 
@@ -15,6 +16,8 @@ const CALL_BUDGET: Duration = Duration::from_secs(50);
 const MODES: [(&str, SecurityMode); 2] =
     [("secure", SecurityMode::Secure), ("trusted", SecurityMode::Trusted)];
 const APPROVALS: [(&str, Approvals); 2] = [("any", Approvals::Any), ("host", Approvals::Host)];
+const SANDBOX: [(&str, Mode); 3] =
+    [("on", Mode::On), ("off", Mode::Off), ("external", Mode::External)];
 const TOOL_NAMES: [(&str, bool); 2] = [("underscore", false), ("dotted", true)];
 
 impl Config {
@@ -98,6 +101,11 @@ impl Config {
             tools: env.get("MOBILOOP_TOOLS").map(str::to_owned),
             dotted_names: vars::choice(&env, "MOBILOOP_TOOL_NAMES", &TOOL_NAMES)?.unwrap_or(false),
             call_budget: vars::millis(&env, "MOBILOOP_CALL_BUDGET_MS")?.unwrap_or(CALL_BUDGET),
+            sandbox: vars::choice(&env, "MOBILOOP_SANDBOX", &SANDBOX)?.unwrap_or(Mode::On),
+            sandbox_writable: vars::list(&env, "MOBILOOP_SANDBOX_WRITE")
+                .iter()
+                .map(|path| env.cwd().join(path))
+                .collect(),
             env,
         };
         config.check_secure_mode()?;

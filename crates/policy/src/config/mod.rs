@@ -12,7 +12,7 @@ use regex::Regex;
 use serde_json::Value;
 use url::Url;
 
-use crate::{Allowlist, AppiumUrl, Env, Workspace, urls};
+use crate::{Allowlist, AppiumUrl, Env, Workspace, sandbox, urls};
 
 /// The names under which trusted mode looks for a file in the working directory.
 pub(crate) const FILE_NAMES: [&str; 2] = ["mobiloop.config.json", "agentic-mobile-mcp.config.json"];
@@ -55,6 +55,9 @@ pub struct Config {
     pub dotted_names: bool,
     /// How long an MCP call may run before it answers that it is still running.
     pub call_budget: Duration,
+    pub sandbox: sandbox::Mode,
+    /// Further folders that a sandboxed server may write.
+    pub sandbox_writable: Vec<PathBuf>,
     branch_regex: OnceLock<Option<Regex>>,
 }
 

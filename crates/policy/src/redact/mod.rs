@@ -78,6 +78,21 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const ALL: [Self; 12] = [
+        Self::BearerToken,
+        Self::GoogleApiKey,
+        Self::AwsAccessKey,
+        Self::GithubToken,
+        Self::OpenAiKey,
+        Self::SlackToken,
+        Self::Jwt,
+        Self::ServiceKey,
+        Self::PrivateKey,
+        Self::Secret,
+        Self::Email,
+        Self::Phone,
+    ];
+
     pub fn marker(self) -> &'static str {
         match self {
             Self::BearerToken => "[REDACTED_TOKEN]",

@@ -74,6 +74,21 @@ impl Workspace {
         &self.0.artifacts
     }
 
+    /// The nearest folder at or above `folder` that holds a `.git`.
+    pub fn repository_around(folder: &Path) -> Option<&Path> {
+        folder.ancestors().find(|folder| folder.join(".git").exists())
+    }
+
+    /// Where git keeps the data of the workspace's repository. A linked work tree has two places.
+    pub(crate) fn git_dirs(&self) -> Vec<PathBuf> {
+        let Some(top) = Self::repository_around(self.root()) else { return Vec::new() };
+        let own = protected::moved_git_dir(top).unwrap_or_else(|| top.join(".git"));
+        let common =
+            std::fs::read_to_string(own.join("commondir")).map(|common| own.join(common.trim()));
+        // These pointers lie in the project, so they count only if they lead to a repository.
+        common.into_iter().chain([own]).filter(|dir| dir.join("HEAD").is_file()).collect()
+    }
+
     pub fn forbidden_path_globs(&self) -> &[String] {
         self.0.rules.forbidden_patterns()
     }
