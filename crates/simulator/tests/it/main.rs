@@ -1,0 +1,6 @@
+mod apps;
+mod client;
+mod faults;
+mod input;
+mod logs;
+mod shell;
