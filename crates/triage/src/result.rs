@@ -78,6 +78,7 @@ pub struct BuildTriage {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Triage {
+    pub passed: bool,
     pub outcome: Outcome,
     pub status: Status,
     pub kind: LogKind,
@@ -113,6 +114,7 @@ impl From<LogTriage> for Triage {
         let told = log.cause.as_ref().map(|cause| cause.log_line);
         let recognised = log.outcome != Outcome::CouldNotCheck;
         Self {
+            passed: log.outcome.passed(),
             outcome: log.outcome,
             status: log.status,
             kind: if recognised { LogKind::Device } else { LogKind::Unknown },
@@ -132,6 +134,7 @@ impl From<LogTriage> for Triage {
 impl From<BuildTriage> for Triage {
     fn from(build: BuildTriage) -> Self {
         Self {
+            passed: build.outcome.passed(),
             outcome: build.outcome,
             status: build.status,
             kind: LogKind::Build,

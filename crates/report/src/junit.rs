@@ -1,0 +1,150 @@
+//! The report as JUnit XML, for a CI service's test view.
+
+use std::io;
+
+use mobiloop_artifacts::Standing;
+use mobiloop_outcome::Outcome;
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
+use crate::page::{Details, Page};
+use crate::steps::Step;
+
+struct Case {
+    name: String,
+    class: String,
+    millis: u64,
+    details: Details,
+    problem: Option<Problem>,
+}
+
+struct Problem {
+    /// `failure`, `error` or `skipped`.
+    element: &'static str,
+    kind: String,
+    message: String,
+}
+
+/// One case for each counted check, and one for the run, so that no view shows green for a run
+/// that did not pass.
+pub fn render(page: &Page) -> io::Result<Vec<u8>> {
+    let cases: Vec<_> = page.counted().map(check).chain([whole_run(page)]).collect();
+    let count = |element| {
+        cases
+            .iter()
+            .filter(|case| case.problem.as_ref().is_some_and(|p| p.element == element))
+            .count()
+            .to_string()
+    };
+    let totals = [
+        ("name", legal(&page.title)),
+        ("tests", cases.len().to_string()),
+        ("failures", count("failure")),
+        ("errors", count("error")),
+        ("time", seconds(cases.iter().fold(0, |sum, case| case.millis.saturating_add(sum)))),
+    ];
+    let totals = || totals.iter().map(|(name, value)| (*name, value.as_str()));
+    let marks = page.marks.iter().map(|(name, _)| (*name, "true".to_owned()));
+    let properties = [
+        ("finalStatus", page.standing.to_string()),
+        ("run", legal(page.run_id)),
+        ("ledgerHead", legal(page.head)),
+    ];
+
+    let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
+    writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    writer.create_element("testsuites").with_attributes(totals()).write_inner_content(
+        |writer| {
+            let suite = writer.create_element("testsuite").with_attributes(totals());
+            suite.with_attribute(("skipped", count("skipped").as_str())).write_inner_content(
+                |writer| {
+                    writer.create_element("properties").write_inner_content(|writer| {
+                        properties.into_iter().chain(marks).try_for_each(|(name, value)| {
+                            writer
+                                .create_element("property")
+                                .with_attributes([("name", name), ("value", &value)])
+                                .write_empty()
+                                .map(drop)
+                        })
+                    })?;
+                    cases.iter().try_for_each(|case| write_case(writer, case))
+                },
+            )?;
+            Ok(())
+        },
+    )?;
+    Ok(writer.into_inner())
+}
+
+fn check(step: &Step) -> Case {
+    let Step { entry, .. } = step;
+    let element = match entry.outcome {
+        Some(Outcome::Failed) => Some("failure"),
+        Some(Outcome::CouldNotCheck) => Some("error"),
+        // A pass on an older build is no pass of this one.
+        _ => step.outdated.then_some("skipped"),
+    };
+    let kind =
+        entry.cause.as_ref().map_or_else(|| "stale".to_owned(), |cause| cause.status.to_string());
+    let message =
+        step.cause().unwrap_or(if step.outdated { "Stale" } else { step.result() }).to_owned();
+    let class = ["mobiloop"]
+        .into_iter()
+        .chain(entry.simulated.then_some("simulated"))
+        .chain(entry.device.as_deref());
+    Case {
+        name: step.label(),
+        class: class.collect::<Vec<_>>().join("."),
+        millis: entry.duration_ms,
+        details: Details::of(entry),
+        problem: element.map(|element| Problem { element, kind, message }),
+    }
+}
+
+fn whole_run(page: &Page) -> Case {
+    let problem = page.fault.as_ref().map(|fault| Problem {
+        element: if page.standing == Standing::Failed { "failure" } else { "error" },
+        kind: page.standing.to_string(),
+        message: fault.cause.to_owned(),
+    });
+    Case {
+        name: "Final status".to_owned(),
+        class: "mobiloop".to_owned(),
+        millis: 0,
+        details: Details::default(),
+        problem,
+    }
+}
+
+fn write_case(writer: &mut Writer<Vec<u8>>, case: &Case) -> io::Result<()> {
+    let place = case.details.place();
+    let attributes = [
+        ("name", Some(legal(&case.name))),
+        ("classname", Some(legal(&case.class))),
+        ("time", Some(seconds(case.millis))),
+        ("file", place.as_ref().and_then(|place| place.file.as_deref()).map(legal)),
+        ("line", place.and_then(|place| place.line).map(|line| line.to_string())),
+    ];
+    let attributes = attributes.iter().filter_map(|(name, value)| Some((*name, value.as_deref()?)));
+    let element = writer.create_element("testcase").with_attributes(attributes);
+    let Some(problem) = &case.problem else { return element.write_empty().map(drop) };
+    let body = legal(&case.details.lines().join("\n"));
+    let write = |writer: &mut Writer<Vec<u8>>| {
+        let attributes = [("type", problem.kind.as_str()), ("message", &legal(&problem.message))];
+        writer
+            .create_element(problem.element)
+            .with_attributes(attributes)
+            .write_text_content(BytesText::new(&body))
+            .map(drop)
+    };
+    element.write_inner_content(write).map(drop)
+}
+
+fn seconds(millis: u64) -> String {
+    format!("{}.{:03}", millis / 1000, millis % 1000)
+}
+
+/// XML 1.0 cannot hold most control characters, even escaped.
+fn legal(text: &str) -> String {
+    text.chars().filter(|c| matches!(c, '\t' | '\n' | ' '..='\u{FFFD}' | '\u{10000}'..)).collect()
+}
