@@ -1,8 +1,10 @@
 //! Development tasks: `cargo xtask <task>`.
 #![allow(clippy::print_stdout)]
 
+mod agent;
 mod bench;
 mod corpus;
+mod generate;
 mod install;
 mod real;
 
@@ -16,6 +18,10 @@ enum Task {
     Bench(bench::Args),
     /// Score triage and rows on a labelled corpus
     Corpus(corpus::Args),
+    /// Rewrite schema/ and the tool reference from the declarations
+    Generate,
+    /// Rebuild the on-device agent's dex from its Java source
+    Agent(agent::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -23,5 +29,7 @@ fn main() -> anyhow::Result<()> {
         Task::Real(args) => real::run(args),
         Task::Bench(args) => bench::run(args),
         Task::Corpus(args) => corpus::run(args),
+        Task::Generate => generate::run(),
+        Task::Agent(args) => agent::run(args),
     }
 }

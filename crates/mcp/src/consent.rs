@@ -50,15 +50,29 @@ impl Channel {
         if modes.form.is_none() && modes.url.is_some() {
             return None;
         }
-        let is_new = |version: ProtocolVersion| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str();
-        Some(if context.protocol_version().is_some_and(is_new) { Self::RoundTrip } else { Self::Request })
+        let is_new =
+            |version: ProtocolVersion| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str();
+        Some(if context.protocol_version().is_some_and(is_new) {
+            Self::RoundTrip
+        } else {
+            Self::Request
+        })
     }
 }
 
 /// Silence means no: some hosts declare elicitation and never show it.
-pub async fn ask(context: &RequestContext<RoleServer>, question: &Question, patience: Duration) -> Answer {
+pub async fn ask(
+    context: &RequestContext<RoleServer>,
+    question: &Question,
+    patience: Duration,
+) -> Answer {
     let asking = context.peer.create_elicitation_with_timeout(form(question), Some(patience));
-    context.ct.run_until_cancelled(asking).await.and_then(Result::ok).map_or(Answer::No, Answer::from)
+    context
+        .ct
+        .run_until_cancelled(asking)
+        .await
+        .and_then(Result::ok)
+        .map_or(Answer::No, Answer::from)
 }
 
 fn form(question: &Question) -> ElicitRequestParams {
@@ -68,7 +82,11 @@ fn form(question: &Question) -> ElicitRequestParams {
         "wholeGroup": {"type": "boolean", "title": whole_group, "default": false},
     }});
     let requested_schema: ElicitationSchema = serde_json::from_value(schema).expect("a valid form");
-    ElicitRequestParams::FormElicitationParams { meta: None, message: question.message.clone(), requested_schema }
+    ElicitRequestParams::FormElicitationParams {
+        meta: None,
+        message: question.message.clone(),
+        requested_schema,
+    }
 }
 
 struct Asked {
@@ -83,9 +101,17 @@ struct Asked {
 pub struct OpenQuestions(Mutex<HashMap<String, Asked>>);
 
 impl OpenQuestions {
-    pub fn open(&self, request: &CallToolRequestParams, question: &Question) -> InputRequiredResult {
+    pub fn open(
+        &self,
+        request: &CallToolRequestParams,
+        question: &Question,
+    ) -> InputRequiredResult {
         let handle = format!("{:016x}", RandomState::new().hash_one(&question.message));
-        let asked = Asked { at: Instant::now(), name: request.name.to_string(), arguments: request.arguments.clone() };
+        let asked = Asked {
+            at: Instant::now(),
+            name: request.name.to_string(),
+            arguments: request.arguments.clone(),
+        };
         let mut open = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         open.retain(|_, asked| asked.at.elapsed() < ANSWERABLE);
         open.insert(handle.clone(), asked);
@@ -100,7 +126,8 @@ impl OpenQuestions {
         let is_same_call = asked.name == request.name && asked.arguments == request.arguments;
         (is_same_call && asked.at.elapsed() < ANSWERABLE).then(|| {
             let response = request.input_responses.as_ref().and_then(|all| all.get(KEY).cloned());
-            let result = response.and_then(|value| serde_json::from_value::<ElicitResult>(value).ok());
+            let result =
+                response.and_then(|value| serde_json::from_value::<ElicitResult>(value).ok());
             result.map_or(Answer::No, Answer::from)
         })
     }

@@ -2,7 +2,9 @@
 
 use mobiloop_tool::Runtime;
 use rmcp::ErrorData;
-use rmcp::model::{GetPromptRequestParams, GetPromptResult, Prompt, PromptArgument, PromptMessage, Role};
+use rmcp::model::{
+    GetPromptRequestParams, GetPromptResult, Prompt, PromptArgument, PromptMessage, Role,
+};
 
 use crate::listing;
 
@@ -74,13 +76,18 @@ pub fn instructions(runtime: &Runtime) -> String {
 
 pub fn prompts(runtime: &Runtime) -> Vec<Prompt> {
     let prompt = |job: &Job| {
-        let argument = PromptArgument::new(job.argument.0).with_description(job.argument.1).with_required(true);
+        let argument = PromptArgument::new(job.argument.0)
+            .with_description(job.argument.1)
+            .with_required(true);
         Prompt::new(job.name, Some(job.description), Some(vec![argument]))
     };
     offered(runtime).map(prompt).collect()
 }
 
-pub fn prompt(runtime: &Runtime, request: &GetPromptRequestParams) -> Result<GetPromptResult, ErrorData> {
+pub fn prompt(
+    runtime: &Runtime,
+    request: &GetPromptRequestParams,
+) -> Result<GetPromptResult, ErrorData> {
     let invalid = |message: String| ErrorData::invalid_params(message, None);
     let job = offered(runtime)
         .find(|job| job.name == request.name)

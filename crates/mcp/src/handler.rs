@@ -30,13 +30,23 @@ impl Server {
         Self { name, runtime, questions: OpenQuestions::default() }
     }
 
-    async fn run(&self, request: &CallToolRequestParams, context: &Context, answer: Answer, budget: Duration) -> Reply {
+    async fn run(
+        &self,
+        request: &CallToolRequestParams,
+        context: &Context,
+        answer: Answer,
+        budget: Duration,
+    ) -> Reply {
         if answer == Answer::WholeGroup
             && let Some(tool) = self.runtime.registry().get(&request.name)
         {
             self.runtime.approve_group(tool.group());
         }
-        let caller = Caller { person_agreed: answer != Answer::No, cancel: context.ct.clone(), ..Caller::default() };
+        let caller = Caller {
+            person_agreed: answer != Answer::No,
+            cancel: context.ct.clone(),
+            ..Caller::default()
+        };
         let messages = caller.progress.subscribe();
         let arguments = request.arguments.clone().map_or(Value::Null, Value::Object);
         tokio::select! {
@@ -49,7 +59,8 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let capabilities = ServerCapabilities::builder().enable_prompts().enable_resources().enable_tools();
+        let capabilities =
+            ServerCapabilities::builder().enable_prompts().enable_resources().enable_tools();
         ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new(self.name, env!("CARGO_PKG_VERSION")))
             .with_instructions(guidance::instructions(&self.runtime))
@@ -59,24 +70,37 @@ impl ServerHandler for Server {
         Ok(ListToolsResult::with_all_items(listing::tools(&self.runtime)))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Answered<CallToolResponse> {
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: Context,
+    ) -> Answered<CallToolResponse> {
         let (started, budget) = (Instant::now(), self.runtime.config().call_budget);
         let answered = self.questions.answer(&request);
         let mut reply = self.run(&request, &context, answered.unwrap_or(Answer::No), budget).await;
         let mut was_declined = answered == Some(Answer::No);
         if let (Some(question), None) = (&reply.question, answered) {
             match Channel::of(&context) {
-                Some(Channel::RoundTrip) => return Ok(self.questions.open(&request, question).into()),
+                Some(Channel::RoundTrip) => {
+                    return Ok(self.questions.open(&request, question).into());
+                }
                 Some(Channel::Request) => match consent::ask(&context, question, budget).await {
                     Answer::No => was_declined = true,
                     // The time that the person took is gone from the host's patience too.
-                    yes => reply = self.run(&request, &context, yes, budget.saturating_sub(started.elapsed())).await,
+                    yes => {
+                        reply = self
+                            .run(&request, &context, yes, budget.saturating_sub(started.elapsed()))
+                            .await
+                    }
                 },
                 None => {}
             }
         }
         if let (true, Err(error)) = (was_declined, &mut reply.result) {
-            error.next = Some("The user was asked and did not agree. Do not retry unless they ask for it.".to_owned());
+            error.next = Some(
+                "The user was asked and did not agree. Do not retry unless they ask for it."
+                    .to_owned(),
+            );
         }
         Ok(content(reply).into())
     }
@@ -85,16 +109,26 @@ impl ServerHandler for Server {
         Ok(ListPromptsResult::with_all_items(guidance::prompts(&self.runtime)))
     }
 
-    async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Answered<GetPromptResponse> {
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: Context,
+    ) -> Answered<GetPromptResponse> {
         guidance::prompt(&self.runtime, &request).map(Into::into)
     }
 
     async fn list_resources(&self, _: Page, _: Context) -> Answered<ListResourcesResult> {
         let listed = resources::list(self.runtime.store());
-        listed.map(ListResourcesResult::with_all_items).map_err(|error| ErrorData::internal_error(error.to_string(), None))
+        listed
+            .map(ListResourcesResult::with_all_items)
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))
     }
 
-    async fn read_resource(&self, request: ReadResourceRequestParams, _: Context) -> Answered<ReadResourceResponse> {
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: Context,
+    ) -> Answered<ReadResourceResponse> {
         let read = resources::read(&self.runtime, &request.uri);
         read.map(Into::into).map_err(|error| ErrorData::resource_not_found(error.to_string(), None))
     }

@@ -48,10 +48,15 @@ fn start(name: &'static str, registry: Registry, confinement: Confinement) -> Re
     let selection = options.tools.as_deref().or(config.tools.as_deref()).unwrap_or_default();
     let registry = registry.narrow(selection)?.with_jobs();
     if options.sandbox {
-        return options::print(&sandbox::describe(&config, &registry, confinement)?);
+        return options::print(&match confinement {
+            Confinement::Sandboxed => sandbox::describe(&config, &registry),
+            Confinement::None => "Sandbox: none. Only the split servers confine themselves.".into(),
+        });
     }
     // Before the runtime exists: a thread that is already running would stay outside.
-    sandbox::enter(&config, &registry, confinement)?;
+    if confinement == Confinement::Sandboxed {
+        sandbox::enter(&config, &registry);
+    }
     lifecycle::run(name, Runtime::new(config, registry, Lifetime::Server))
 }
 

@@ -16,7 +16,8 @@ use crate::handler::Server;
 const LAST_ANSWERS: Duration = Duration::from_millis(700);
 
 pub fn run(name: &'static str, runtime: Runtime) -> Result<()> {
-    let tokio = tokio::runtime::Builder::new_current_thread().enable_all().build().cannot("start")?;
+    let tokio =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().cannot("start")?;
     let ended = tokio.block_on(async {
         let stop = mobiloop_runner::stop_signal()?;
         let closed = CancellationToken::new();
@@ -67,7 +68,11 @@ struct NoticesEnd<R> {
 }
 
 impl<R: AsyncRead + Unpin> AsyncRead for NoticesEnd<R> {
-    fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
         let room = buffer.remaining();
         let read = ready!(Pin::new(&mut self.reader).poll_read(cx, buffer));
         if read.is_err() || (room > 0 && buffer.remaining() == room) {

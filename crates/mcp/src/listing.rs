@@ -4,7 +4,8 @@ use rmcp::model::ToolAnnotations;
 pub fn tools(runtime: &Runtime) -> Vec<rmcp::model::Tool> {
     let listed = |tool: &Tool| {
         let schema = tool.input_schema(runtime.takes_approval(tool));
-        rmcp::model::Tool::new(name(runtime, tool), tool.description, schema).annotate(annotations(tool))
+        rmcp::model::Tool::new(name(runtime, tool), tool.description, schema)
+            .annotate(annotations(tool))
     };
     runtime.registry().tools().iter().map(|tool| listed(tool)).collect()
 }

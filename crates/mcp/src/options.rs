@@ -22,12 +22,15 @@ impl Options {
                 "--help" | "-h" => options.help = true,
                 "--version" | "-V" => options.version = true,
                 "--tools" => {
-                    let list = words.next().ok_or_else(|| Error::invalid("--tools needs a list"))?;
+                    let list =
+                        words.next().ok_or_else(|| Error::invalid("--tools needs a list"))?;
                     options.tools = Some(list);
                 }
                 other => {
-                    let unknown = || Error::invalid(format!("Unknown option: {other}")).next("See --help.");
-                    options.tools = Some(other.strip_prefix("--tools=").ok_or_else(unknown)?.to_owned());
+                    let unknown =
+                        || Error::invalid(format!("Unknown option: {other}")).next("See --help.");
+                    options.tools =
+                        Some(other.strip_prefix("--tools=").ok_or_else(unknown)?.to_owned());
                 }
             }
         }

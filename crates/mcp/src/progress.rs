@@ -16,7 +16,8 @@ pub async fn forward(context: &RequestContext<RoleServer>, mut messages: watch::
         loop {
             tokio::time::sleep(PACE).await;
             let _ = tokio::time::timeout(HEARTBEAT, messages.changed()).await;
-            let mut progress = ProgressNotificationParam::new(token.clone(), started.elapsed().as_secs_f64());
+            let mut progress =
+                ProgressNotificationParam::new(token.clone(), started.elapsed().as_secs_f64());
             let message = mobiloop_policy::redact::text(&messages.borrow_and_update()).into_owned();
             progress.message = Some(message).filter(|message| !message.is_empty());
             if context.peer.notify_progress(progress).await.is_err() {

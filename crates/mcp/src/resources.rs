@@ -30,7 +30,10 @@ fn mime_type(evidence: &Evidence) -> Option<&'static str> {
 /// Newest first.
 fn offered(entries: &[Entry]) -> impl Iterator<Item = (&Entry, &Evidence, &'static str)> {
     entries.iter().rev().flat_map(|entry| {
-        entry.evidence.iter().filter_map(move |evidence| Some((entry, evidence, mime_type(evidence)?)))
+        entry
+            .evidence
+            .iter()
+            .filter_map(move |evidence| Some((entry, evidence, mime_type(evidence)?)))
     })
 }
 
@@ -50,10 +53,15 @@ pub fn read(runtime: &Runtime, uri: &str) -> Result<ReadResourceResult> {
     let entries = store.ledger().latest()?.unwrap_or_default().entries;
     let (_, evidence, mime_type) = offered(&entries)
         .find(|(_, evidence, _)| uri.strip_prefix(SCHEME) == Some(&evidence.path))
-        .ok_or_else(|| Error::new(Code::NotFound, format!("{uri} is no evidence of the latest run")))?;
+        .ok_or_else(|| {
+            Error::new(Code::NotFound, format!("{uri} is no evidence of the latest run"))
+        })?;
     let file = runtime.config().workspace.readable(store.path_of(evidence))?;
     let contents = match mime_type {
-        "image/png" => ResourceContents::blob(base64::engine::general_purpose::STANDARD.encode(file.read(LARGEST)?), uri),
+        "image/png" => ResourceContents::blob(
+            base64::engine::general_purpose::STANDARD.encode(file.read(LARGEST)?),
+            uri,
+        ),
         _ => ResourceContents::text(file.read_text(LARGEST)?, uri),
     };
     Ok(ReadResourceResult::new(vec![contents.with_mime_type(mime_type)]))

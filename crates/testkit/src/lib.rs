@@ -1,5 +1,7 @@
 //! Calls tools in a temporary workspace, through the real call path. For tests only.
 
+mod client;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +12,8 @@ use mobiloop_policy::{Config, Env};
 use mobiloop_tool::{Caller, Lifetime, Registry, Reply, Runtime, Tool};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+pub use client::Client;
 
 /// No test may reach a real adb server or Appium by default; nothing listens on port 1.
 const UNREACHABLE: [(&str, &str); 2] =

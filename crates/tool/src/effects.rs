@@ -21,6 +21,7 @@ pub struct Effects {
     pub artifacts: bool,
     pub spawns: bool,
     pub runs_project_code: bool,
+    pub runs_toolchains: bool,
     pub starts_daemons: bool,
     pub long: bool,
 }
@@ -53,6 +54,7 @@ impl Effects {
             artifacts: false,
             spawns: false,
             runs_project_code: false,
+            runs_toolchains: false,
             starts_daemons: false,
             long: false,
         }
@@ -97,6 +99,8 @@ impl Effects {
         spawns;
         /// Runs the project's build scripts or tests, which write caches and outputs.
         runs_project_code => spawns, long;
+        /// Runs toolchains on no project; they write only their own caches.
+        runs_toolchains => spawns;
         starts_daemons;
         /// May outlast a host's patience, so its server lists `job.wait` and `job.cancel`.
         long;

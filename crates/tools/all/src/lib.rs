@@ -11,6 +11,7 @@ pub fn tools() -> impl Iterator<Item = Tool> {
         mobiloop_tools_ui::tools(),
         mobiloop_tools_appium::tools(),
         mobiloop_tools_verify::tools(),
+        mobiloop_tools_flow::tools(),
         mobiloop_tools_loop::tools(),
         mobiloop_tools_ci::tools(),
         mobiloop_tools_orchestrator::tools(),

@@ -40,7 +40,7 @@ pub struct Recorded {
 }
 
 pub async fn record(call: Call, input: RecordInput) -> Result<Recorded> {
-    call.blocking(|call| {
+    call.blocking(move |call| {
         let RecordInput {
             iteration,
             goal,

@@ -97,7 +97,7 @@ pub fn write_report(
         verdict: &verdict,
         iterations: &iterations,
     };
-    let written = mobiloop_report::write(store, &report)?;
+    let written = mobiloop_report::write(call.config(), &report)?;
 
     // A second report of a run that has ended must not open another.
     if !run.closed && !run.entries.is_empty() {

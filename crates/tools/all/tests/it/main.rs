@@ -1,0 +1,23 @@
+//! Rules of the repository.
+
+mod generated;
+mod layers;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(3).unwrap().to_owned()
+}
+
+#[test]
+fn names_are_unique_and_what_changes_a_device_needs_approval() {
+    let mut names = BTreeSet::new();
+    for tool in mobiloop_tools_all::tools() {
+        assert!(names.insert(tool.underscored_name()), "{} is declared twice", tool.name);
+        let harms = tool.all_effects().iter().any(|e| {
+            e.writes_source || e.writes_git || e.runs_project_code || e.publishes || e.writes_device
+        });
+        assert!(!harms || tool.effects.approval.is_some(), "{} needs approval", tool.name);
+    }
+}
