@@ -46,7 +46,7 @@ enum Command {
     Call(call::Args),
     /// List the tools and their policy
     ListTools(list::Args),
-    /// Say why a device or build log shows a failure
+    /// Say why a device, build or test log failed
     Triage(triage::Args),
     /// Check that a run's evidence is unaltered and current
     Audit(audit::Args),

@@ -33,7 +33,6 @@ pub(crate) struct Scope {
     pub progress: watch::Sender<String>,
     pub lease: Option<String>,
     pub approved: Option<Approved>,
-    pub is_outermost: bool,
     pub is_inside_check: bool,
 }
 
@@ -48,6 +47,7 @@ pub(crate) struct Draft {
     pub asks: Option<String>,
     pub has_run_steps: bool,
     pub is_recorded: bool,
+    pub remark: Option<String>,
     pub forwarded: Option<Reply>,
 }
 
@@ -232,6 +232,11 @@ impl Call {
         let files = &mut self.draft().files;
         files.retain(|(known, _)| known != path);
         files.push((path.to_owned(), note));
+    }
+
+    /// Adds a `note` to the outermost reply, or to its error.
+    pub fn remark(&self, text: impl Into<String>) {
+        self.draft().remark = Some(text.into());
     }
 
     /// Adds a picture to the reply.

@@ -48,7 +48,10 @@ impl Reply {
     /// For a model or a person: rows, compact JSON, or an error's message and fields.
     pub fn text(&self) -> String {
         match (&self.result, self.render) {
-            (Ok(value), Some(render)) => render(value),
+            (Ok(value), Some(render)) => match value["note"].as_str() {
+                Some(note) => format!("{}\nnote: {note}", render(value)),
+                None => render(value),
+            },
             (Ok(value), None) => value.to_string(),
             (Err(error), _) => {
                 let mut text = format!("{error}\nCode: {}", error.code);

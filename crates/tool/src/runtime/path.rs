@@ -59,7 +59,6 @@ impl Runtime {
             progress: caller.progress,
             lease: None,
             approved,
-            is_outermost: true,
             is_inside_check: false,
         };
         let relay = async {
@@ -75,7 +74,16 @@ impl Runtime {
         if let Some(reply) = draft.forwarded {
             return reply;
         }
-        let mut reply = Reply::new(self.config(), Some(&tool), returned.result);
+        let mut result = returned.result;
+        let fields = match &mut result {
+            Ok(output) => output.as_object_mut(),
+            Err(error) => Some(&mut *error.details),
+        };
+        if let Some(fields) = fields {
+            fields.extend(returned.entry.simulated.then(|| ("simulated".to_owned(), true.into())));
+            fields.extend(draft.remark.map(|remark| ("note".to_owned(), remark.into())));
+        }
+        let mut reply = Reply::new(self.config(), Some(&tool), result);
         reply.outcome = returned.entry.outcome;
         reply.image = draft.image;
         // Asking runs the handler again, which must not repeat a step.
@@ -94,12 +102,11 @@ impl Runtime {
             Err(error) => return error.into(),
         };
         let is_inside_check = parent.scope.is_inside_check || parent.tool.kind == Kind::Check;
-        let scope =
-            Scope { approved, is_outermost: false, is_inside_check, ..parent.scope.clone() };
+        let scope = Scope { approved, is_inside_check, ..parent.scope.clone() };
         let (returned, draft) = self.run(prepared, scope).await;
-        if draft.image.is_some() {
-            parent.draft().image = draft.image;
-        }
+        let mut outer = parent.draft();
+        outer.image = draft.image.or(outer.image.take());
+        outer.remark = draft.remark.or(outer.remark.take());
         returned
     }
 
@@ -178,12 +185,6 @@ impl Runtime {
                 unrecorded.within(format_args!("{} ran but was not recorded", tool.name))
             ));
             draft.entry.outcome = Some(Outcome::CouldNotCheck);
-        }
-        if let Ok(Value::Object(fields)) = &mut result
-            && draft.entry.simulated
-            && call.scope.is_outermost
-        {
-            fields.insert("simulated".to_owned(), true.into());
         }
         (Returned { result, entry: draft.entry.clone() }, draft)
     }
