@@ -40,10 +40,10 @@ impl Command {
         Self { line: format!("{}; {}", self.line, next.line), ..self }
     }
 
-    /// Prints the process id that the command will run under, on a line of its own.
+    /// Leaves the command running when the connection ends, and prints its process id.
     #[must_use]
-    pub fn announcing_pid(self) -> Self {
-        Self { line: format!("echo $$; exec {}", self.line), ..self }
+    pub fn detached(self) -> Self {
+        Self { line: format!("nohup {} >/dev/null 2>&1 </dev/null & echo $!", self.line), ..self }
     }
 
     /// The name for messages, which never show arguments: they may be typed passwords.

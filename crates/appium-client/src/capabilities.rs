@@ -78,6 +78,13 @@ impl Capabilities {
         }
     }
 
+    /// Sets one of the driver's settings, unless it is given in either of its two spellings.
+    pub fn or_insert_setting(&mut self, name: &str, value: impl Into<Value>) {
+        if !self.all("settings").any(|settings| settings.get(name).is_some()) {
+            self.or_insert(&format!("settings[{name}]"), value);
+        }
+    }
+
     /// Replaces `name` wherever it is given.
     pub fn set(&mut self, name: &str, value: impl Into<Value>) {
         let key = with_prefix(name);

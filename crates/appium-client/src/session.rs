@@ -15,13 +15,6 @@ pub struct Session {
     id: String,
 }
 
-/// A strategy as Appium names it, and its selector.
-#[derive(Clone, Copy, Debug)]
-pub struct Locator<'a> {
-    pub using: &'a str,
-    pub value: &'a str,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Element(pub String);
 
@@ -79,9 +72,9 @@ impl Session {
         BASE64_STANDARD.decode(encoded).map_err(|_| malformed("a screenshot"))
     }
 
-    /// Every match; none is not an error.
-    pub async fn find_all(&self, locator: Locator<'_>) -> Reply<Vec<Element>> {
-        let body = json!({ "using": locator.using, "value": locator.value });
+    /// Every match of a strategy, as Appium names it; none is not an error.
+    pub async fn find_all(&self, using: &str, value: &str) -> Reply<Vec<Element>> {
+        let body = json!({ "using": using, "value": value });
         let found = self.post(&["elements"], body).await?;
         found.as_array().ok_or_else(|| malformed("elements"))?.iter().map(element).collect()
     }
@@ -93,6 +86,11 @@ impl Session {
 
     pub async fn is_displayed(&self, element: &Element) -> Reply<bool> {
         flag(&self.get(&["element", &element.0, "displayed"]).await?)
+    }
+
+    pub async fn text(&self, element: &Element) -> Reply<String> {
+        let text = self.get(&["element", &element.0, "text"]).await?;
+        Ok(text.as_str().unwrap_or_default().to_owned())
     }
 
     /// Empty if the element lacks it.
@@ -151,6 +149,12 @@ impl Session {
 
     pub async fn is_keyboard_shown(&self) -> Reply<bool> {
         flag(&self.mobile("isKeyboardShown", json!({})).await?)
+    }
+
+    pub async fn set_clipboard(&self, text: &str) -> Reply<()> {
+        let content =
+            json!({ "content": BASE64_STANDARD.encode(text), "contentType": "plaintext" });
+        self.mobile("setClipboard", content).await.map(drop)
     }
 
     /// Runs one of the driver's `mobile:` commands.

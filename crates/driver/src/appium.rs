@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use mobiloop_appium_client::{Element, Session, TouchStep};
+use mobiloop_appium_client::{Element, Reply, Session, TouchStep};
 use mobiloop_outcome::{Code, Error, Result};
 use mobiloop_screen::{NodeId, Platform, Point, Screen};
 use serde_json::json;
 use tokio::sync::OnceCell;
 
 use crate::{
-    Driver, Gesture, Identity, Key, Keyboard, Log, LogMark, Observe, Png, Snapshot,
+    Driver, Gesture, Identity, Key, Keyboard, Log, LogMark, Observe, Png, Setting, Snapshot,
     android::Phone,
     devices::Link,
     focus::{focus, keyboard_gone},
@@ -72,19 +72,20 @@ pub(crate) async fn append(
     platform: Platform,
     field: &Element,
     text: &str,
-) -> Result<()> {
+) -> Reply<()> {
     // UiAutomator2 appends by setting what it reads plus the new text, and reads bullets.
     if platform == Platform::Android
         && session.attribute(field, "password").await? == "true"
         && session.attribute(field, "text").await?.contains('•')
     {
         return Err(Error::new(Code::Unsupported, "Appium cannot add to a filled password field")
-            .next("Replace its whole content instead."));
+            .next("Replace its whole content instead.")
+            .into());
     }
-    Ok(session.send_keys(field, text).await?)
+    session.send_keys(field, text).await
 }
 
-pub(crate) async fn replace(session: &Session, field: &Element, text: &str) -> Result<()> {
+pub(crate) async fn replace(session: &Session, field: &Element, text: &str) -> Reply<()> {
     session.clear(field).await?;
     if !text.is_empty() {
         session.send_keys(field, text).await?;
@@ -170,13 +171,13 @@ impl Driver for AppiumDriver {
     async fn set_text(&self, screen: &Screen, field: NodeId, text: &str) -> Result<()> {
         self.check_text(text)?;
         focus(self, screen, field).await?;
-        replace(&self.session, &self.session.active_element().await?, text).await
+        Ok(replace(&self.session, &self.session.active_element().await?, text).await?)
     }
 
     async fn type_text(&self, text: &str) -> Result<()> {
         self.check_text(text)?;
         let field = self.session.active_element().await?;
-        append(&self.session, self.identity.platform, &field, text).await
+        Ok(append(&self.session, self.identity.platform, &field, text).await?)
     }
 
     async fn hide_keyboard(&self) -> Result<bool> {
@@ -213,5 +214,12 @@ impl Driver for AppiumDriver {
         }
         self.session.mobile("deepLink", arguments).await?;
         Ok(())
+    }
+
+    async fn configure(&self, setting: &Setting) -> Result<()> {
+        match setting {
+            Setting::Clipboard(text) => Ok(self.session.set_clipboard(text).await?),
+            _ => self.phone().await?.configure(setting).await,
+        }
     }
 }

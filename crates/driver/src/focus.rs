@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use mobiloop_outcome::{Code, Error, Result};
-use mobiloop_screen::{Node, NodeId, Platform, Screen};
+use mobiloop_screen::{Intent, Node, NodeId, Platform, Screen, View};
 
 use crate::{
     Driver, Gesture, Observe,
@@ -20,7 +20,9 @@ pub(crate) async fn focus(device: &dyn Driver, screen: &Screen, field: NodeId) -
     if node.focused {
         return Ok(node.clone());
     }
-    device.touch(Gesture::Tap(node.bounds.center())).await?;
+    // Its centre may lie under the keyboard or a button.
+    let aim = View::new(screen.clone()).aim_at(field, Intent::Fill).map_err(|miss| miss.error)?;
+    device.touch(Gesture::Tap(aim.point)).await?;
     // XCUITest reports no focus, and itself refuses to type where there is none.
     if screen.platform == Platform::Ios {
         return Ok(node.clone());

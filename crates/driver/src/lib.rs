@@ -16,10 +16,10 @@ pub mod wait;
 
 pub use devices::{
     Controller, Listed, Observer, Target, Turn, adb_server, choose_serial, control, leases, list,
-    observe, phone, phone_to_change, sessions, take_turn,
+    observe, phone, phone_beside_appium, phone_to_change, serial_of_avd, sessions, take_turn,
 };
 pub use log::{Coverage, Log, LogMark, LogSink};
-pub use model::{DriverKind, Gesture, Identity, Key, Keyboard, Snapshot};
+pub use model::{DriverKind, Gesture, Identity, Key, Keyboard, Orientation, Setting, Snapshot};
 pub use png::Png;
-pub use provenance::{log_since_mark, mark_log_for, subject};
+pub use provenance::{log_since_mark, mark_log_for, require_consent_to_erase, subject};
 pub use traits::{Driver, Observe};

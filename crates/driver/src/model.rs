@@ -88,16 +88,39 @@ impl Keyboard {
         self != Self::Hidden
     }
 
-    /// Where the area is unknown, all that a tall keyboard could reach counts as covered.
-    pub fn covers(self, point: Point, screen: &Screen) -> bool {
-        match self {
-            Self::Hidden => false,
-            Self::Shown(area) => match area.or(screen.keyboard) {
-                Some(area) => area.contains(point),
-                None => point.y > screen.size().1 * 2 / 5,
-            },
-        }
+    /// Where the device does not tell, all that a tall keyboard could reach counts as covered.
+    pub fn area(self, screen: &Screen) -> Option<Rect> {
+        let Self::Shown(area) = self else { return None };
+        let (right, bottom) = screen.size();
+        area.or(screen.keyboard).or(Some(Rect { left: 0, top: bottom * 2 / 5, right, bottom }))
     }
+
+    pub fn covers(self, point: Point, screen: &Screen) -> bool {
+        self.area(screen).is_some_and(|area| area.contains(point))
+    }
+}
+
+/// The fixed ones are in the order of Android's quarter turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Orientation {
+    Portrait,
+    Landscape,
+    ReversePortrait,
+    ReverseLandscape,
+    Auto,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Setting {
+    Orientation(Orientation),
+    Location { latitude: f64, longitude: f64 },
+    DarkMode(bool),
+    Animations(bool),
+    Clipboard(String),
+    Wifi(bool),
+    MobileData(bool),
+    AirplaneMode(bool),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,10 +143,18 @@ pub enum Key {
     VolumeDown,
     Power,
     Wake,
+    Center,
+    PlayPause,
+    MediaStop,
+    MediaNext,
+    MediaPrevious,
+    Rewind,
+    FastForward,
+    Sleep,
 }
 
 /// Each key with its name and Android key code, in the order of the enum.
-const KEYS: [(Key, &str, u16); 18] = [
+const KEYS: [(Key, &str, u16); 26] = [
     (Key::Back, "back", 4),
     (Key::Home, "home", 3),
     (Key::Recents, "recents", 187),
@@ -142,6 +173,14 @@ const KEYS: [(Key, &str, u16); 18] = [
     (Key::VolumeDown, "volume_down", 25),
     (Key::Power, "power", 26),
     (Key::Wake, "wake", 224),
+    (Key::Center, "center", 23),
+    (Key::PlayPause, "play_pause", 85),
+    (Key::MediaStop, "media_stop", 86),
+    (Key::MediaNext, "media_next", 87),
+    (Key::MediaPrevious, "media_previous", 88),
+    (Key::Rewind, "rewind", 89),
+    (Key::FastForward, "fast_forward", 90),
+    (Key::Sleep, "sleep", 223),
 ];
 
 impl Key {

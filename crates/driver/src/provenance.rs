@@ -4,7 +4,7 @@ use mobiloop_artifacts::Subject;
 use mobiloop_outcome::Result;
 use mobiloop_tool::Call;
 
-use crate::{Log, LogMark, Observe};
+use crate::{Log, LogMark, Observe, android::Phone};
 
 /// What a check on this device is about. The app is `package`, else the session's, else the one
 /// last installed.
@@ -42,6 +42,21 @@ pub async fn log_since_mark(
         None => None,
     };
     device.read_log(mark.map(LogMark::try_from).transpose()?.as_ref()).await
+}
+
+/// On a physical phone, an app that MobiLoop did not install may hold someone's own data.
+pub async fn require_consent_to_erase(call: &Call, phone: &Phone, package: &str) -> Result<()> {
+    if !phone.profile.physical {
+        return Ok(());
+    }
+    let ours = call.store().apps().install(phone.serial(), package)?.and_then(|ours| ours.stamp);
+    match phone.install_stamp(package).await? {
+        Some(stamp) if Some(&stamp) != ours.as_ref() => call.require_person_or_host(&format!(
+            "Erases the data of {package} on the phone {}, where MobiLoop did not install it.",
+            phone.serial()
+        )),
+        _ => Ok(()),
+    }
 }
 
 fn app(call: &Call, device: &dyn Observe, package: Option<&str>) -> Option<String> {

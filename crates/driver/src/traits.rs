@@ -8,7 +8,7 @@ use mobiloop_outcome::Result;
 use mobiloop_screen::{NodeId, Screen};
 use tokio::time::Instant;
 
-use crate::{Gesture, Identity, Key, Keyboard, Log, LogMark, Png, Snapshot, wait::Pace};
+use crate::{Gesture, Identity, Key, Keyboard, Log, LogMark, Png, Setting, Snapshot, wait::Pace};
 
 #[async_trait]
 pub trait Observe: Send + Sync {
@@ -77,4 +77,6 @@ pub trait Driver: Observe {
     async fn stop(&self, app: &str) -> Result<()>;
 
     async fn open_url(&self, url: &str, app: Option<&str>) -> Result<()>;
+
+    async fn configure(&self, setting: &Setting) -> Result<()>;
 }

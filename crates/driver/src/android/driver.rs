@@ -9,7 +9,8 @@ use mobiloop_screen::{NodeId, Platform, Point, Rect, Screen};
 
 use super::Phone;
 use crate::{
-    Driver, DriverKind, Gesture, Identity, Key, Keyboard, Log, LogMark, Observe, Png, Snapshot,
+    Driver, DriverKind, Gesture, Identity, Key, Keyboard, Log, LogMark, Observe, Png, Setting,
+    Snapshot,
     focus::{focus, keyboard_gone},
     wait::Pace,
 };
@@ -207,6 +208,10 @@ impl Driver for AdbDriver {
 
     async fn open_url(&self, url: &str, app: Option<&str>) -> Result<()> {
         self.phone.open_url(url, app).await
+    }
+
+    async fn configure(&self, setting: &Setting) -> Result<()> {
+        self.phone.configure(setting).await
     }
 }
 

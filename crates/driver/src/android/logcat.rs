@@ -1,6 +1,6 @@
-use std::io::BufWriter;
+use std::{io::BufWriter, sync::atomic::Ordering};
 
-use mobiloop_adb::{Command, Process};
+use mobiloop_adb::Command;
 use mobiloop_outcome::{Code, Error, IoContext, Result};
 
 use super::Phone;
@@ -11,6 +11,9 @@ use crate::{
 
 impl Phone {
     pub async fn mark_log(&self) -> Result<LogMark> {
+        if !self.memory.is_log_enlarged.swap(true, Ordering::Relaxed) {
+            self.enlarge_log().await?;
+        }
         let marker = Marker::new();
         let clock = self.adb.shell(&Command::new("date +%s.%N").then(write(marker))).await?.stdout;
         let millis = parse_clock(&clock).ok_or_else(|| {
@@ -47,18 +50,13 @@ impl Phone {
         Log::new(file, start.unwrap_or(0), coverage)
     }
 
-    /// Prints each line from the mark on as it is logged, until it is dropped.
-    pub async fn follow_log(&self, since: &LogMark) -> Result<Process> {
-        self.adb.spawn(&from(Command::new("logcat -v threadtime"), Some(since))).await
-    }
-
     pub async fn clear_log(&self) -> Result<()> {
         self.adb.run(&Command::new("logcat -c")).await.map(drop)
     }
 
     /// A phone's usual 256 KB is overwritten within minutes, and a mark with it. The new size lasts
     /// until the next boot; a device that refuses it keeps its own.
-    pub async fn enlarge_log(&self) -> Result<()> {
+    async fn enlarge_log(&self) -> Result<()> {
         self.adb.shell(&Command::new("logcat -G 16M")).await.map(drop)
     }
 }

@@ -6,8 +6,16 @@ mod driver;
 mod keyboard;
 mod logcat;
 mod profile;
+mod recorder;
+mod settings;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use mobiloop_adb::Device;
 use mobiloop_outcome::Result;
@@ -15,6 +23,7 @@ use tokio::{sync::Mutex, time::Instant};
 
 pub(crate) use driver::AdbDriver;
 pub use profile::Profile;
+pub use recorder::Recording;
 
 /// Another emulator may take over a serial, and a foldable changes its display.
 const PROFILE_LASTS: Duration = Duration::from_secs(20);
@@ -25,6 +34,8 @@ pub(crate) struct Memory {
     profile: Mutex<Option<(Instant, Arc<Profile>)>>,
     /// Two `uiautomator dump`s at once make each other fail.
     dumping: Mutex<()>,
+    /// Forgotten with the profile, since a reboot undoes it.
+    is_log_enlarged: AtomicBool,
 }
 
 #[derive(Clone)]
@@ -39,7 +50,10 @@ impl Phone {
         let mut known = memory.profile.lock().await;
         let profile = match &*known {
             Some((since, profile)) if since.elapsed() < PROFILE_LASTS => profile.clone(),
-            _ => known.insert((Instant::now(), Arc::new(Profile::read(&adb).await?))).1.clone(),
+            _ => {
+                memory.is_log_enlarged.store(false, Ordering::Relaxed);
+                known.insert((Instant::now(), Arc::new(Profile::read(&adb).await?))).1.clone()
+            }
         };
         drop(known);
         Ok(Self { adb, profile, memory })

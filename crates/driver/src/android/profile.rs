@@ -13,6 +13,9 @@ pub struct Profile {
     /// Neither an emulator nor simulated, so its data may be someone's own.
     pub physical: bool,
     pub simulated: bool,
+    pub booted: bool,
+    /// The name of the virtual device, on an emulator.
+    pub avd: Option<String>,
     /// Width and height when upright.
     pub display: Option<(i32, i32)>,
 }
@@ -45,6 +48,12 @@ impl Profile {
             abis: abis.map(str::to_owned).collect(),
             physical: !simulated && !is_virtual,
             simulated,
+            booted: property("sys.boot_completed") == "1",
+            avd: ["ro.boot.qemu.avd_name", "ro.kernel.qemu.avd_name"]
+                .into_iter()
+                .map(property)
+                .find(|name| !name.is_empty())
+                .map(str::to_owned),
             // An override follows the physical size, and is what taps use.
             display: output.lines().rev().find_map(|line| {
                 let (width, height) = line.split_once(" size: ")?.1.trim().split_once('x')?;
@@ -67,6 +76,8 @@ mod tests {
             abis: vec!["arm64-v8a".into(), "armeabi".into()],
             physical: true,
             simulated: false,
+            booted: false,
+            avd: None,
             display: Some((1080, 2340)),
         };
         assert_eq!(Profile::parse(phone), expected);

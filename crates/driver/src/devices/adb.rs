@@ -153,6 +153,23 @@ pub(super) async fn connect(call: &Call, serial: &str) -> Result<Phone> {
     Ok(phone)
 }
 
+/// The phone that a local Appium would use, if our adb server has it too.
+pub async fn phone_beside_appium(call: &Call, serial: &str) -> Option<Phone> {
+    Link::beside_appium(call, serial).ok()?.connect().await.ok()
+}
+
+/// The ready emulator that runs this virtual device.
+pub async fn serial_of_avd(call: &Call, avd: &str) -> Result<Option<String>> {
+    let server = adb_server(call)?;
+    for entry in server.devices().await?.into_iter().filter(DeviceEntry::is_ready) {
+        let profile = Profile::read(&server.device(&entry.serial, START_LIMIT)).await;
+        if profile.is_ok_and(|profile| profile.avd.as_deref() == Some(avd)) {
+            return Ok(Some(entry.serial));
+        }
+    }
+    Ok(None)
+}
+
 /// The way to a phone, not yet taken.
 pub(crate) struct Link {
     adb: Device,

@@ -70,19 +70,20 @@ fn admit(leases: &Leases, device: &str, token: Option<&str>) -> Result<()> {
     }
 }
 
-/// Claims a free device, or renews the call's own lease. Returns the token.
+/// Claims a free device, or renews the lease that `token` belongs to. Returns the token.
 pub async fn claim(
     call: &Call,
     device: &str,
     owner: &str,
     lasting: Duration,
+    token: Option<&str>,
 ) -> Result<(String, LeaseStatus)> {
-    check(call.config(), device, call.lease())?;
+    check(call.config(), device, token)?;
     // A change that is under way ends first.
     let _turn = turn::wait(call, device).await?;
     file(call.config()).update(|leases| {
-        admit(leases, device, call.lease())?;
-        let token = call.lease().map_or_else(new_token, str::to_owned);
+        admit(leases, device, token)?;
+        let token = token.map_or_else(new_token, str::to_owned);
         let lease = Lease {
             owner: owner.to_owned(),
             expires: Timestamp::now() + lasting,

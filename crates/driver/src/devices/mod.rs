@@ -19,7 +19,7 @@ use crate::{
     appium::AppiumDriver,
 };
 pub(crate) use adb::Link;
-pub use adb::{Listed, adb_server, choose_serial, list};
+pub use adb::{Listed, adb_server, choose_serial, list, phone_beside_appium, serial_of_avd};
 use sessions::Record;
 pub use turn::{Turn, take_turn};
 
