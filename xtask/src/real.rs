@@ -1,6 +1,89 @@
-#[derive(clap::Args)]
-pub struct Args {}
+//! `cargo xtask real`: the tests against real adb, Appium, Gradle, browsers and MCP clients.
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::install::{self, ADB, NODE, Tool};
+
+const TYPESCRIPT: Tool = Tool::Npm(
+    "mcp-typescript",
+    &[
+        "@modelcontextprotocol/sdk@1.32.3",
+        "@modelcontextprotocol/client@2.6.0",
+        "@biomejs/biome@2.6.12",
+    ],
+);
+const PYTHON: Tool = Tool::Pypi("mcp-python", &["mcp==2.4.1", "ruff==0.17.8"]);
+const TOOLS: &[Tool] = &[
+    ADB,
+    Tool::Debian("aapt", "aapt2"),
+    Tool::Debian("android-framework-res", "/usr/share/android-framework-res/framework-res.apk"),
+    Tool::Debian("apksigner", "apksigner"),
+    Tool::Debian("zipalign", "zipalign"),
+    Tool::Debian("chromium", "chromium"),
+    Tool::Debian("tmux", "tmux"),
+    NODE,
+    Tool::Npm("appium", &["appium@3.9.0", "appium-uiautomator2-driver@8.7.0"]),
+    Tool::Conda("gradle", &["gradle=9.3.1", "openjdk=17"]),
+    TYPESCRIPT,
+    PYTHON,
+];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Run only the tests whose names contain this
+    filter: Option<String>,
+    /// Run only this test target of tests/real
+    #[arg(long, value_name = "TARGET")]
+    test: Option<String>,
+    /// Test release builds of the binaries
+    #[arg(long)]
+    release: bool,
+    /// Test the binaries as they were last built
+    #[arg(long)]
+    no_build: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    TOOLS.iter().try_for_each(|tool| tool.install())?;
+    lint_clients()?;
+    let binaries = if args.no_build {
+        install::binary_folder(args.release)?
+    } else {
+        install::build(&[], args.release)?
+    };
+
+    let mut test = vec!["test", "--package", "mobiloop-real-tests", "--features", "real", "--test"];
+    test.push(args.test.as_deref().unwrap_or("*"));
+    install::run(install::cargo().args(&test).arg("--no-run"))?;
+    // The tests name only ports of their own; the namespace also holds the tools that they start.
+    let cargo = install::cargo();
+    let mut command = install::isolated(cargo.get_program()).unwrap_or(cargo);
+    command
+        .current_dir(install::root())
+        .args(&test)
+        .args(["--offline", "--no-fail-fast"])
+        .args(args.filter);
+    command.env("REAL_BINARIES", binaries).env("REAL_TOOLS", install::cache());
+    install::run(&mut command)
+}
+
+fn lint_clients() -> Result<()> {
+    let folder = install::root().join("tests/real/clients");
+    let mut biome = Command::new(TYPESCRIPT.program("biome"));
+    install::run(biome.env("PATH", install::path()?).current_dir(&folder).args([
+        "check",
+        "--indent-style=space",
+        ".",
+    ]))?;
+    for check in [&["check"][..], &["format", "--check"]] {
+        install::run(
+            Command::new(PYTHON.program("ruff"))
+                .args(check)
+                .args(["--quiet", "--no-cache"])
+                .arg(&folder),
+        )?;
+    }
+    Ok(())
 }

@@ -98,6 +98,10 @@ async fn dispatch(shell: &mut Shell, args: &[&str]) -> Option<Exit> {
             tokio::time::sleep(Duration::try_from_secs_f64(seconds.parse().ok()?).ok()?).await;
             Some(Exit::default())
         }
+        ("reboot", ["-p"]) => {
+            phone.inject(Fault::Unplug);
+            Some(Exit::default())
+        }
         ("reboot", []) => {
             phone.inject(Fault::Reboot(Duration::from_secs(1)));
             Some(Exit::default())

@@ -1,0 +1,2 @@
+mod adb;
+mod appium;
