@@ -1,0 +1,5 @@
+use mobiloop_tool::Tool;
+
+pub fn tools() -> Vec<Tool> {
+    Vec::new()
+}
