@@ -1,0 +1,248 @@
+//! The shortest known way from a screen to a checkpoint.
+
+use std::collections::{BTreeSet, HashMap};
+
+use mobiloop_outcome::{Code, Error, Result, nearest};
+
+use crate::{Checkpoint, Memory, Run, Sight};
+
+/// Checkpoints of two tests that are this alike are one place, where a path may change tests.
+const SAME_PLACE: f64 = 0.9;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Destination<'a> {
+    pub test_name: Option<&'a str>,
+    /// By default, the last of the test's path.
+    pub checkpoint_id: Option<&'a str>,
+}
+
+/// The actions of `from`, which lead to `to`.
+#[derive(Clone, Copy, Debug)]
+pub struct Leg<'a> {
+    pub from: &'a Checkpoint,
+    pub to: &'a Checkpoint,
+    /// A run that passed went this way.
+    pub verified: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Plan<'a> {
+    pub matched: &'a Checkpoint,
+    pub score: f64,
+    pub target: &'a Checkpoint,
+    pub legs: Vec<Leg<'a>>,
+    /// Why no path leads from the matched screen to the target.
+    pub unreachable: Option<String>,
+}
+
+impl Plan<'_> {
+    pub fn is_at_target(&self) -> bool {
+        self.legs.is_empty() && self.unreachable.is_none()
+    }
+}
+
+impl Memory {
+    pub fn plan(&self, sight: &Sight, destination: Destination, minimum: f64) -> Result<Plan<'_>> {
+        let (target, path) = self.target(destination)?;
+        let position = |checkpoint: &Checkpoint| path.iter().position(|on| on.id == checkpoint.id);
+        let mut matches = sight.matches(self, minimum);
+        // Of equal screens the earliest is safe: a later one would skip what lies between them.
+        matches.sort_by(|a, b| {
+            let earliness = |checkpoint| position(checkpoint).unwrap_or(usize::MAX);
+            b.1.total_cmp(&a.1).then(earliness(a.0).cmp(&earliness(b.0)))
+        });
+        let Some(&best) = matches.first() else { return Err(self.no_match(sight, minimum)) };
+        // Within a test only its best match counts: the others are its look-alike screens.
+        let mut tests = BTreeSet::new();
+        matches.retain(|(checkpoint, _)| tests.insert(&checkpoint.test_name));
+
+        let graph = Graph::new(self, &path);
+        let on_path = matches.iter().find(|(checkpoint, _)| position(checkpoint).is_some());
+        let routes = on_path.into_iter().chain(&matches).filter_map(|&(matched, score)| {
+            let is_same_place =
+                on_path.is_none_or(|(own, _)| own.id == matched.id || are_one_place(own, matched));
+            let legs = graph.route(matched, target).filter(|_| is_same_place)?;
+            Some(Plan { matched, score, target, legs, unreachable: None })
+        });
+        if let Some(plan) = routes.min_by_key(|plan| plan.legs.iter().map(length).sum::<usize>()) {
+            return Ok(plan);
+        }
+
+        let &(matched, score) = on_path.unwrap_or(&best);
+        let why = match position(matched).zip(position(target)) {
+            Some((here, there)) if here < there => return Err(gap(&path[here..=there])),
+            Some(_) => "is past the target, and no recorded path leads back",
+            None => "has no verified path to the target",
+        };
+        let unreachable = Some(format!("The current screen, {}, {why}", matched.id));
+        Ok(Plan { matched, score, target, legs: Vec::new(), unreachable })
+    }
+
+    /// The target, and the path of its test.
+    fn target(&self, destination: Destination) -> Result<(&Checkpoint, Vec<&Checkpoint>)> {
+        let named = destination.checkpoint_id.map(|id| self.checkpoint(id)).transpose()?;
+        let latest_passed = self.runs.iter().rfind(|run| run.passed()).map(|run| &run.test_name);
+        let latest = latest_passed.or(self.checkpoints.last().map(|last| &last.test_name));
+        let test = destination
+            .test_name
+            .or(named.map(|target| &target.test_name).or(latest).map(String::as_str));
+        let path = self.path_of(test.ok_or_else(|| {
+            Error::new(Code::NotFound, "The flow memory has no checkpoints").next(
+                "Record some with flow.record_checkpoint, or checkpoint steps in flow.run_script.",
+            )
+        })?)?;
+        Ok((named.unwrap_or(path[path.len() - 1]), path))
+    }
+
+    /// That of the test's latest passed run, or its checkpoints in order if it was never run.
+    /// Never empty.
+    fn path_of(&self, test: &str) -> Result<Vec<&Checkpoint>> {
+        let runs = || {
+            self.runs.iter().filter(|run| run.test_name == test && !run.checkpoint_ids.is_empty())
+        };
+        if let Some(run) = runs().rfind(|run| run.passed()) {
+            let path = run.checkpoint_ids.iter().map(|id| self.checkpoint(id));
+            return path
+                .collect::<Result<_>>()
+                .map_err(|error| error.within(format_args!("Run {}", run.id)));
+        }
+        if let Some(Run { status, .. }) = runs().next_back() {
+            return Err(Error::new(
+                Code::Precondition,
+                format!("No run of {test} has passed; its latest is {status:?}"),
+            )
+            .next("Go through it again, and record a run with status passed."));
+        }
+        let mut path: Vec<_> =
+            self.checkpoints.iter().filter(|known| known.test_name == test).collect();
+        path.sort_by(|a, b| a.position().total_cmp(&b.position()));
+        if path.is_empty() {
+            let error = Error::new(
+                Code::NotFound,
+                format!("No checkpoints are recorded for the test {test}"),
+            );
+            return Err(
+                match nearest(test, self.checkpoints.iter().map(|known| known.test_name.as_str())) {
+                    Some(similar) => error.next(format!("The nearest test is {similar}.")),
+                    None => error,
+                },
+            );
+        }
+        Ok(path)
+    }
+
+    fn no_match(&self, sight: &Sight, minimum: f64) -> Error {
+        Error::new(
+            Code::NotFound,
+            format!("No checkpoint matches the current screen with a score of {minimum}"),
+        )
+        .next("Bring the app to a recorded screen, or record this one.")
+        .with("candidates", sight.candidates(self))
+    }
+}
+
+fn gap(stretch: &[&Checkpoint]) -> Error {
+    let pair = stretch.windows(2).find(|pair| pair[0].actions().is_empty());
+    let message = match pair {
+        Some([from, to]) => {
+            format!("The path has a gap: {} has no actionToNext to reach {}", from.id, to.id)
+        }
+        _ => format!(
+            "The path from {} is broken: a later run left one of its checkpoints another way",
+            stretch[0].id
+        ),
+    };
+    Error::new(Code::Precondition, message)
+        .next("Record that checkpoint again, with its actionToNext.")
+}
+
+fn length(leg: &Leg) -> usize {
+    leg.from.actions().len()
+}
+
+fn are_one_place(a: &Checkpoint, b: &Checkpoint) -> bool {
+    a.test_name != b.test_name
+        && match (&a.outline, &b.outline) {
+            (Some(a), Some(b)) => a.has_same_inputs(b) && a.similarity(b) >= SAME_PLACE,
+            _ => a.signature.hash == b.signature.hash,
+        }
+}
+
+/// A checkpoint has one way out, so the branches of the graph are where tests meet.
+struct Graph<'a> {
+    checkpoints: &'a [Checkpoint],
+    legs: Vec<Leg<'a>>,
+    leaving: HashMap<&'a str, usize>,
+}
+
+impl<'a> Graph<'a> {
+    fn new(memory: &'a Memory, own_path: &[&'a Checkpoint]) -> Self {
+        let by_id: HashMap<_, _> =
+            memory.checkpoints.iter().map(|known| (known.id.as_str(), known)).collect();
+        let passed = memory.runs.iter().filter(|run| run.passed());
+        let verified: Vec<_> = (passed.flat_map(|run| run.checkpoint_ids.windows(2)))
+            .filter_map(|pair| Some((*by_id.get(pair[0].as_str())?, *by_id.get(pair[1].as_str())?)))
+            .collect();
+        let mut next = HashMap::new();
+        let unverified =
+            own_path.windows(2).map(|pair| Leg { from: pair[0], to: pair[1], verified: false });
+        // A later run knows better where a checkpoint's action leads.
+        for leg in unverified.chain(verified.into_iter().map(|(from, to)| Leg {
+            from,
+            to,
+            verified: true,
+        })) {
+            next.insert(leg.from.id.as_str(), leg);
+        }
+        let in_order = memory.checkpoints.iter().filter_map(|known| next.remove(known.id.as_str()));
+        let legs: Vec<Leg> = in_order.filter(|leg| length(leg) > 0).collect();
+        let leaving =
+            legs.iter().enumerate().map(|(index, leg)| (leg.from.id.as_str(), index)).collect();
+        Self { checkpoints: &memory.checkpoints, legs, leaving }
+    }
+
+    /// A test that passes one screen twice is joined at the first time, so that nothing is skipped.
+    fn joins(&self, here: &Checkpoint, there: &Checkpoint) -> bool {
+        let is_earlier = |other: &Checkpoint| {
+            other.test_name == there.test_name && other.position() < there.position()
+        };
+        here.id == there.id
+            || are_one_place(here, there)
+                && !self
+                    .checkpoints
+                    .iter()
+                    .any(|other| is_earlier(other) && are_one_place(here, other))
+    }
+
+    /// Dijkstra's algorithm over the legs, by their number of actions.
+    fn route(&self, start: &Checkpoint, target: &Checkpoint) -> Option<Vec<Leg<'a>>> {
+        if start.id == target.id {
+            return Some(Vec::new());
+        }
+        let first = *self.leaving.get(start.id.as_str())?;
+        let mut before: HashMap<usize, Option<usize>> = HashMap::new();
+        let mut open = BTreeSet::from([(length(&self.legs[first]), first, None)]);
+        while let Some((cost, index, previous)) = open.pop_first() {
+            if before.contains_key(&index) {
+                continue;
+            }
+            before.insert(index, previous);
+            let reached = self.legs[index].to;
+            if self.joins(reached, target) {
+                let mut legs: Vec<_> = std::iter::successors(Some(index), |leg| before[leg])
+                    .map(|leg| self.legs[leg])
+                    .collect();
+                legs.reverse();
+                return Some(legs);
+            }
+            for (next, leg) in
+                self.legs.iter().enumerate().filter(|(next, _)| !before.contains_key(next))
+            {
+                if self.joins(reached, leg.from) {
+                    open.insert((cost + length(leg), next, Some(index)));
+                }
+            }
+        }
+        None
+    }
+}
