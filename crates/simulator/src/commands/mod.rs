@@ -84,6 +84,12 @@ async fn dispatch(shell: &mut Shell, args: &[&str]) -> Option<Exit> {
         ("am", ["instrument", args @ ..]) => {
             crate::servers::instrument(shell, args).await.map(Exit::status)
         }
+        ("app_process", [_folder, _name, crate::agent::CLASS, build, idle]) => {
+            crate::agent::start(shell, build, idle).await.map(Exit::status)
+        }
+        ("app_process", [_folder, class]) => {
+            crate::servers::app_process(shell, class).await.map(Exit::status)
+        }
         ("am", _) => am::run(&mut phone.os(), args),
         ("monkey", _) => am::monkey(&mut phone.os(), args),
         ("pm", _) => pm::run(shell, args).await,

@@ -75,6 +75,9 @@ pub struct Os {
     pub clipboard: String,
     pub location: Option<(f64, f64)>,
     pub appium: Option<crate::servers::uiautomator2::Session>,
+    /// Where agent-device's helper was last told to listen.
+    pub helper_socket: String,
+    pub agent: crate::agent::State,
     pub troubles: Troubles,
     pub taps: Vec<Tap>,
     pub commands: Vec<String>,

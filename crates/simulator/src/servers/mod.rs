@@ -1,17 +1,26 @@
 //! Stand-ins for the servers that automation tools start on a phone. None of their code runs.
 
 mod http;
+mod peers;
 pub mod uiautomator2;
 
 use std::io;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::{Phone, commands::Running, shell::Shell, wire::Duplex};
+use crate::{
+    Phone, agent,
+    commands::{Running, option},
+    shell::Shell,
+    wire::Duplex,
+};
 
 /// A server that listens on the phone, with the signal that ends it.
 pub enum Server {
     UiAutomator2(CancellationToken),
+    Agent(CancellationToken),
+    MobileCli,
+    AgentDevice(CancellationToken),
 }
 
 impl Server {
@@ -22,6 +31,9 @@ impl Server {
             |name: &str| os.jobs.values().find(|job| job.name == name).map(|job| job.stop.clone());
         match socket {
             uiautomator2::SOCKET => job(uiautomator2::PACKAGE).map(Self::UiAutomator2),
+            agent::SOCKET => os.running_agent().map(Self::Agent),
+            peers::MOBILECLI_SOCKET => job(peers::MOBILECLI).map(|_| Self::MobileCli),
+            _ if socket == os.helper_socket => job(peers::AGENT_DEVICE).map(Self::AgentDevice),
             _ => None,
         }
     }
@@ -29,6 +41,9 @@ impl Server {
     pub async fn serve(self, phone: &Phone, stream: impl Duplex) -> io::Result<()> {
         match self {
             Self::UiAutomator2(stop) => uiautomator2::serve(phone, stream, &stop).await,
+            Self::Agent(stop) => agent::serve(phone, stream, &stop).await,
+            Self::MobileCli => peers::mobilecli(phone, stream).await,
+            Self::AgentDevice(stop) => peers::agent_device(phone, stream, &stop).await,
         }
     }
 }
@@ -45,12 +60,32 @@ pub async fn instrument(shell: &Shell, args: &[&str]) -> Option<u8> {
         shell.streams.output.write(error).await;
         return Some(1);
     };
-    if target != uiautomator2::PACKAGE {
-        return None;
+    if shell.phone.is_agent_running() {
+        let crash = "INSTRUMENTATION_RESULT: shortMsg=UiAutomationService already registered!\n";
+        shell.streams.output.write(crash).await;
+        return Some(0);
     }
-    shell.phone.os().appium = None;
+    let greeting = match target.as_str() {
+        uiautomator2::PACKAGE => {
+            shell.phone.os().appium = None;
+            String::new()
+        }
+        peers::AGENT_DEVICE => {
+            shell.phone.os().helper_socket = format!("tcp:{}", option(args, "sessionPort")?);
+            peers::agent_device_greeting()
+        }
+        _ => return None,
+    };
     let running = Running::new(shell, &target);
+    shell.streams.output.write(greeting).await;
     running.stop.cancelled().await;
     shell.streams.output.write("\nOK (1 test)\n\n").await;
+    Some(0)
+}
+
+/// `app_process`: runs until its server is stopped.
+pub async fn app_process(shell: &Shell, class: &str) -> Option<u8> {
+    let running = (class == peers::MOBILECLI).then(|| Running::new(shell, class))?;
+    running.stop.cancelled().await;
     Some(0)
 }
