@@ -4,12 +4,14 @@
 
 mod client;
 mod process;
+mod project;
 mod rig;
 
 use std::path::PathBuf;
 
 pub use client::{Client, Reply, Sdk};
 pub use process::{Daemon, eventually, free_port, output};
+pub use project::{JAVA_SOURCE, approval, sign_in_steps};
 pub use rig::Rig;
 
 /// One of the workspace's binaries.

@@ -97,6 +97,8 @@ impl Rig {
             "appium:udid": self.serial,
             "appium:appPackage": sample::PACKAGE,
             "appium:appActivity": sample::ACTIVITY,
+            // Appium would otherwise use the standard ports, whatever its environment says.
+            "appium:adbPort": self.env["ANDROID_ADB_SERVER_PORT"].parse::<u16>().unwrap(),
             "appium:systemPort": free_port(),
         })
     }

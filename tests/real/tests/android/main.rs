@@ -1,2 +1,3 @@
 mod adb;
 mod appium;
+mod validation_loop;

@@ -1,1 +1,3 @@
-
+mod approvals;
+mod listing;
+mod split;
