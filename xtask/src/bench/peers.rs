@@ -108,9 +108,38 @@ impl Contender {
 }
 
 fn agent_device_steps() -> Vec<Value> {
-    Vec::new()
+    let step = |command: &str, input: Value| json!({"command": command, "input": input});
+    let by = |selector: String| json!({"kind": "selector", "selector": selector});
+    let fill = |(id, text)| {
+        step("fill", json!({"target": by(format!("id=\"{APP}:id/{id}\"")), "text": text}))
+    };
+    let press = step("press", json!({"target": by("text=\"Sign in\"".into())}));
+    FIELDS
+        .into_iter()
+        .map(fill)
+        .chain([press, step("snapshot", json!({"forceFull": true}))])
+        .collect()
 }
 
+/// It has no selectors, so the clicks go by the coordinates in its look.
 fn mobile_mcp_batch(look: &str, device: &str) -> Result<Value> {
-    None.context(format!("{look} {device}"))
+    let click = |id: &str| {
+        let line = look.lines().find(|line| line.contains(&format!(":id/{id}\"")));
+        let place = line.and_then(|line| line.split_once(" at=")).map_or("", |(_, place)| place);
+        let numbers: Vec<u32> =
+            place.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect();
+        let [x, y, width, height] =
+            numbers.first_chunk().with_context(|| format!("no {id} in {look}"))?;
+        let arguments = json!({"x": x + width / 2, "y": y + height / 2});
+        anyhow::Ok(json!({"name": "mobile_click_on_screen_at_coordinates", "arguments": arguments}))
+    };
+    let mut steps = Vec::new();
+    for (id, text) in FIELDS {
+        steps.push(click(id)?);
+        steps.push(
+            json!({"name": "mobile_type_keys", "arguments": {"text": text, "submit": false}}),
+        );
+    }
+    steps.push(click("sign_in")?);
+    Ok(json!({"device": device, "steps": steps, "listElementsAtEnd": true}))
 }

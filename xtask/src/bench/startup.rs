@@ -32,7 +32,7 @@ struct Figures {
 
 fn run(bench: &Bench) -> Result<()> {
     let ours = ["mobiloop-mcp", "mobiloop-ui-mcp"].map(Contender::MobiLoop);
-    let all = ours.into_iter().chain(Contender::PEERS).map(|contender| measure(bench, contender));
+    let all = Contender::PEERS.into_iter().chain(ours).map(|contender| measure(bench, contender));
     let all = all.collect::<Result<Vec<_>>>()?;
     let row = |figures: &Figures| {
         let sizes = [figures.server, figures.daemons, figures.server + figures.daemons];
@@ -44,7 +44,7 @@ fn run(bench: &Bench) -> Result<()> {
     table(&header, &all.iter().map(row).collect::<Vec<_>>());
 
     // The server with every tool stands for us, against the best peer at each.
-    let (whole, peers) = (&all[0], &all[ours.len()..]);
+    let (peers, whole) = (&all[..Contender::PEERS.len()], &all[Contender::PEERS.len()]);
     let lead =
         |of: fn(&Figures) -> f64| peers.iter().map(of).fold(f64::INFINITY, f64::min) / of(whole);
     let (faster, leaner) = (lead(|f| f.startup.as_secs_f64()), lead(|f| f.server + f.daemons));
