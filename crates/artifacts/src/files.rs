@@ -17,7 +17,7 @@ pub(crate) fn open_in_place(path: &Path) -> io::Result<File> {
 }
 
 /// Opens a file and holds its lock until the file is dropped.
-pub(crate) fn lock(path: &Path) -> Result<File> {
+pub fn lock(path: &Path) -> Result<File> {
     open_in_place(path)
         .and_then(|file| file.lock().map(|()| file))
         .cannot(format_args!("lock {}", path.display()))

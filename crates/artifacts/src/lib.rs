@@ -17,7 +17,7 @@ mod verdict;
 pub use apps::{Apps, Install, Provenance, Subject};
 pub use digest::{sha256, sha256_of_file};
 pub use entry::{Cause, Entry, Evidence, Kind};
-pub use files::{append_line, read_lines, write_atomically};
+pub use files::{append_line, lock, read_lines, write_atomically};
 pub use iterations::Iteration;
 pub use ledger::{Ledger, Run};
 pub use source::SourceState;

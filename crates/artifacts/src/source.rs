@@ -26,6 +26,8 @@ const GENERATED: &[&str] = &[
     "xcuserdata",
     "DerivedData",
 ];
+/// Flows drive an app and are no part of it.
+const FLOWS: &[&str] = &["mobiloop-workflows", ".maestro"];
 /// Logs and built apps, which people and CI leave anywhere.
 const GENERATED_ENDINGS: &[&str] = &[".log", "nohup.out", ".apk", ".aab", ".ipa", ".idsig"];
 /// Under these folders any file may end up in the app.
@@ -154,6 +156,7 @@ fn is_generated(entry: &DirEntry) -> bool {
         folders.any(|folder| PACKAGED_FOLDERS.iter().any(|packaged| folder == *packaged))
     };
     GENERATED.contains(&name)
+        || FLOWS.contains(&name)
         || (GENERATED_ENDINGS.iter().any(|ending| name.ends_with(ending))
             && entry.path().is_file()
             && !is_packaged())

@@ -111,6 +111,7 @@ async fn a_crash_counts_after_a_restart_and_under_chatter_until_the_next_install
     harness.ok("device.install_app", json!({"apkPath": "app.apk"})).await;
     assert_eq!(harness.ok(CRASH, json!({})).await["passed"], true);
 
+    phone.launch(sample::PACKAGE).unwrap();
     phone.inject(Fault::Crash);
     harness.ok("device.pull_logs", json!({"clearAfter": true})).await;
     assert_eq!(harness.ok(CRASH, json!({})).await["passed"], false);
