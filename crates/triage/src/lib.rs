@@ -65,23 +65,31 @@ pub fn any_log(reader: impl Read, package: Option<&str>) -> Result<Triage> {
     })?;
     let is_build = build.flush();
     let (device, build) = (device.finish(&shape), build.finish(&shape, None, Vec::new()));
-    let device_decides = match (device.outcome, build.outcome) {
+    Ok(if device_decides(&device, &build, is_build) { device.into() } else { build.into() })
+}
+
+fn device_decides(device: &LogTriage, build: &BuildTriage, is_build: bool) -> bool {
+    let has =
+        |wanted: fn(Category) -> bool| device.findings.iter().any(|found| wanted(found.category));
+    // Tests and build tools print traces and refused connections that they go on to survive.
+    let ran_app = device.records > 0 || has(Category::is_set_up);
+    match (device.outcome, build.outcome) {
+        (Outcome::Failed, Outcome::Failed) if !is_build => {
+            build.status == Status::UnknownFailure || ran_app
+        }
         (Outcome::Failed, Outcome::Failed) => {
-            let explained = build.status != Status::UnknownFailure;
             // A failed UI test is the effect; a crash or a dead driver beside it is the cause.
-            let only_tests = !build.failed_tests.is_empty() && device.records > 0;
-            !explained || (only_tests && device.status != Status::UnknownFailure)
+            let is_effect =
+                !build.failed_tests.is_empty() && device.status != Status::UnknownFailure;
+            ran_app && (is_effect || build.status == Status::UnknownFailure)
         }
+        // An app's own output can sound like a build's.
+        (Outcome::Passed, Outcome::Failed) => !is_build,
         (_, Outcome::Failed) => false,
-        // Tests and build tools print exceptions that they go on to survive.
-        (Outcome::Failed, Outcome::Passed) => {
-            device.records > 0 || device.findings.iter().any(|f| f.category.is_set_up())
-        }
         (Outcome::Failed, _) => {
-            device.records > 0 || device.crashed || device.status.is_external() || !is_build
+            ran_app || !is_build || has(|category| category == Category::AppCrash)
         }
         (Outcome::Passed, _) => true,
         (Outcome::CouldNotCheck, _) => !is_build,
-    };
-    Ok(if device_decides { device.into() } else { build.into() })
+    }
 }

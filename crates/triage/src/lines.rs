@@ -16,7 +16,7 @@ const OVERLAP: usize = 256;
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     pub number: u64,
-    /// Without colour codes, control characters or a CI service's prefix.
+    /// Without colour codes, control characters or the prefix of whatever relayed it.
     pub text: &'a str,
 }
 
@@ -24,7 +24,9 @@ pub struct Line<'a> {
 #[derive(Default)]
 pub struct Shape {
     bytes: u64,
-    /// Bytes of lines that are not blank.
+    /// Lines that are not blank.
+    pub lines: u64,
+    /// Their bytes.
     filled: u64,
     binary: u64,
     overlong: u64,
@@ -114,9 +116,10 @@ fn emit(bytes: &[u8], number: u64, shape: &mut Shape, visit: &mut impl FnMut(Lin
         Cow::Borrowed(&*text)
     };
     if !text.trim_start().is_empty() {
+        shape.lines += 1;
         shape.filled += bytes.len() as u64;
     }
-    visit(Line { number, text: without_ci_prefix(&text) });
+    visit(Line { number, text: unstamped(without_ci_prefix(&text)) });
 }
 
 /// Drops what GitHub Actions, Azure Pipelines, GitLab and Jenkins put before each line.
@@ -130,4 +133,17 @@ fn without_ci_prefix(line: &str) -> &str {
     regex!(r"^(?:[^\t]*\t[^\t]*\t)?\[?[0-9-]{10}T[0-9:.]{8,18}Z\]?(?: [0-9]{2}[OE][ +]| |$)")
         .find(line)
         .map_or(line, |prefix| &line[prefix.end()..])
+}
+
+/// Drops the stamp that fastlane, Expo, Docker, WebdriverIO or a verbose Flutter or Gradle puts before a line.
+fn unstamped(line: &str) -> &str {
+    if !line.starts_with(['[', '#', '▸', '›']) && line.as_bytes().get(10) != Some(&b'T') {
+        return line;
+    }
+    let stamps = regex!(
+        r"(?x)^(?: \[[0-9:]{8}\]:?\x20 | [▸›]\x20 | \[[\x20+0-9]*(?:\x20\x20|ms)\]\x20 | \#\#\[error\] | \[[0-9]+-[0-9]+\]\x20 | \#[0-9]+\x20[0-9]+\.[0-9]+\x20
+            | \[(?:[A-Z]+_[A-Z_]+|stderr|capacitor|DEVICE\x20LOG)\]\x20
+            | [0-9T:.+-]{12,}\x20\[[A-Z]+\]\x20\[[^\x20\]]+\]\x20? )+"
+    );
+    stamps.find(line).map_or(line, |stamp| &line[stamp.end()..])
 }

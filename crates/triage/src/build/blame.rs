@@ -76,7 +76,7 @@ static RULES: &[Rule<Blame>] = &[
         "Name or service not known", "nodename nor servname", "Connection timed out", "onnect timed out", "Read timed out", "Connection reset",
         "Connection refused", "Network is unreachable", "No route to host", "SSLHandshakeException", "PKIX path building failed",
         "Remote host terminated the handshake", "Remote host closed connection", "SSL peer shut down", "ENOTFOUND", "ETIMEDOUT", "ECONNRESET",
-        "EAI_AGAIN", "ECONNREFUSED", "Failed host lookup", "Got socket error", "Got TLS error", "Failed to connect to ", "CDN: trunk",
+        "EAI_AGAIN", "ECONNREFUSED", "Failed host lookup", "Got socket error", "Got TLS error", "Failed to connect to ", "couldn't be downloaded", "Repo update failed",
         "RPC failed; curl", "Operation timed out", "Premature end of Content-Length", "error while downloading artifacts from the network",
         "SSL_ERROR_SYSCALL", "Timeout was reached", "Could not GET '", "Could not HEAD '", "failed to respond", "Tag mismatch",
         "SocketTimeoutException", "ConnectException", "Internet connection appears to be offline",
@@ -112,7 +112,7 @@ static RULES: &[Rule<Blame>] = &[
     rule(LOCKED, &[
         "being used by another process", "Unable to delete ", "Couldn't delete ", "Timeout waiting to lock", "Permission denied", "Access is denied",
         "AccessDeniedException", "EACCES", "EPERM", "EBUSY", "database is locked", "Operation not permitted", "user-mapped section open",
-        "Filename longer than 260", "Read-only file system", "Could not move temporary workspace", "Developer Mode in your system",
+        "ninja: fatal: chdir", "still dirty after 100 tries", "Filename longer than 260", "Read-only file system", "Could not move temporary workspace", "Developer Mode in your system",
     ], ""),
     rule(CACHE, &[
         "Could not read workspace metadata", "zip END header not found", "error in opening zip file", "CorruptedCacheException",
@@ -136,7 +136,7 @@ static RULES: &[Rule<Blame>] = &[
         "command not found", "is not recognized as", "A problem occurred starting process", "Cannot run program", "CocoaPods not installed",
         "CocoaPods is not installed", "The current Dart SDK version is", "The current Flutter SDK version is", "EBADENGINE", "is incompatible with this module",
         "Unable to find suitable Visual Studio", "Bad CPU type", "env: node: No such file", "requires Ruby version", "Your Ruby version is",
-        "unable to find utility", "Unable to find git",
+        "LoadError - ", "unable to find utility", "Unable to find git",
     ], ""),
     rule(TOOL, &[": not found", "spawn "], r"sh: \d+: [^ ]+: not found|spawn [^ ]+ ENOENT"),
     rule(DEVICE, &["No connected devices", "No online devices found", "INSTALL_FAILED_", "No supported devices", "No emulators found"], ""),
@@ -155,10 +155,10 @@ static RULES: &[Rule<Blame>] = &[
         "Could not set unknown property", "Could not compile ", "Error while dexing", "R8: ", "SyntaxError", "Cycle inside", "Build input file",
         "No file or variants found for asset", "unable to find directory entry", "Error detected in pubspec.yaml", "Error when reading '",
         "Target kernel_snapshot", "Android v1 embedding", "Error parsing ", "A problem occurred evaluating", "A problem occurred configuring",
-        "Could not determine the dependencies of", "coverage threshold", "Error: Cannot fit requested classes", "SwiftCompile normal", "CompileSwift normal",
+        "Could not determine the dependencies of", "coverage threshold", "Bundling failed",  "Error: Cannot fit requested classes", "SwiftCompile normal", "CompileSwift normal",
     ], ""),
-    rule(SOURCE, &["Execution failed for task"],
-        r"task '.*:(?:compile\w*(?:Kotlin|Java)|kapt|ksp|hilt|lint|ktlint|detekt|spotless|test|merge|process\w+(?:Manifest|Resources)|package\w+Resources|parse|minify|dataBinding|check|generate|buildCMake|configureCMake)"),
+    rule(SOURCE, &["Execution failed for task", " FAILED"],
+        r"[Tt]ask .*:(?:compile\w*(?:Kotlin|Java)|kapt|ksp|hilt|lint|ktlint|detekt|spotless|test|merge|process\w+(?:Manifest|Resources)|package\w+Resources|parse|minify|dataBinding|check|generate|buildCMake|configureCMake)"),
 ];
 
 #[test]

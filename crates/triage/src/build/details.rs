@@ -54,13 +54,7 @@ pub fn bare_path(printed: &str) -> String {
     }
 }
 
-/// A line without the stamp that fastlane, Expo, CI or a verbose Flutter or Gradle puts before it.
-pub fn unstamped(line: &str) -> &str {
-    if !line.starts_with(['[', '#', '▸', '›']) && !line.starts_with(|c: char| c.is_ascii_digit())
-    {
-        return line;
-    }
-    regex!(r"^(?:\[[0-9:]{8}\]:? (?:▸ )?|▸ |› |\[[ +0-9]*(?:ms)?\] |\[(?:[A-Z]+_[A-Z_]+|stderr|capacitor)\] |##\[error\]|[0-9T:.+-]{12,} \[[A-Z]+\] \[[^ \]]+\] ?|#[0-9]+ [0-9]+\.[0-9]+ )")
-        .find(line)
-        .map_or(line, |stamp| &line[stamp.end()..])
+/// Whether a file belongs to a build tool, which fails in its own scripts when something else is wrong.
+pub fn is_toolchain(path: &str) -> bool {
+    contains_any(path, &["/share/cmake-", "/build/cmake/android"])
 }

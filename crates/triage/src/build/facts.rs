@@ -7,7 +7,7 @@ use mobiloop_outcome::Status;
 use regex::Captures;
 
 use super::blame::{self, Blame};
-use super::details::{self, MESSAGE_BYTES, bare_path, unstamped};
+use super::details::{self, MESSAGE_BYTES, bare_path};
 use super::rules::{Meaning, TABLE};
 use crate::text::{clip, contains_any, regex, starts_with_any};
 use crate::{Diagnostic, FailedTest};
@@ -15,7 +15,7 @@ use crate::{Diagnostic, FailedTest};
 const KEPT: usize = 20;
 /// Distinct entries are counted up to here.
 const COUNTED: usize = 100_000;
-const EXPLANATION_LINES: usize = 12;
+const EXPLANATION_LINES: usize = 30;
 
 /// The first entries of a list, and a count of the distinct ones.
 pub struct Firsts<T> {
@@ -71,7 +71,9 @@ pub struct Facts {
     pub is_build: bool,
     /// The first line that says the build failed.
     pub failure: Option<String>,
-    /// The last word was success: no error came after it.
+    /// The first line that tells of a failure which the build may have got past.
+    pub trouble: Option<String>,
+    /// The last word was success: no error and no more work came after it.
     pub succeeded: bool,
     /// Errors at a line of a file.
     pub located: Firsts<Diagnostic>,
@@ -88,13 +90,15 @@ pub struct Facts {
     explanations: usize,
     pending: Option<Pending>,
     test_output: Option<Diagnostic>,
+    /// The file that Jest's failures are in.
+    suite: Option<String>,
     /// The file that ESLint's rows are about.
     heading: String,
 }
 
 impl Facts {
     pub fn read(&mut self, line: &str) {
-        let line = unstamped(line).trim_end();
+        let line = line.trim_end();
         if line.trim_start().is_empty() {
             return;
         }
@@ -106,16 +110,17 @@ impl Facts {
         let is_explanation = self.explain(line);
         let found = hit.as_ref().and_then(|hit| hit.captures(line));
         let has_line = found.as_ref().is_some_and(|found| found.name("line").is_some());
-        let standing = match meaning {
-            _ if is_explanation => Some(Standing::Explanation),
-            Some(Meaning::Error | Meaning::PlaceFollows | Meaning::Failure) if !has_line => {
-                Some(Standing::ErrorLine)
-            }
-            None if self.pending.as_ref().is_none_or(|pending| pending.test.is_none()) => {
-                Some(Standing::Elsewhere)
-            }
-            _ => None,
-        };
+        let standing =
+            match meaning {
+                _ if is_explanation => Some(Standing::Explanation),
+                Some(
+                    Meaning::Error | Meaning::PlaceFollows | Meaning::Failure | Meaning::Trouble,
+                ) if !has_line => Some(Standing::ErrorLine),
+                None if self.pending.as_ref().is_none_or(|pending| pending.test.is_none()) => {
+                    Some(Standing::Elsewhere)
+                }
+                _ => None,
+            };
         if let Some(standing) = standing {
             self.suspect(line, standing);
         }
@@ -136,9 +141,10 @@ impl Facts {
             message: clip(group("message").unwrap_or_default(), MESSAGE_BYTES),
         };
         // A bare "Error:" could be anyone's.
-        self.is_build |=
-            !matches!(meaning, Meaning::Routine | Meaning::TestOutput | Meaning::Error)
-                || group("file").is_some();
+        self.is_build |= !matches!(
+            meaning,
+            Meaning::Routine | Meaning::TestOutput | Meaning::Error | Meaning::Trouble
+        ) || group("file").is_some();
         match meaning {
             Meaning::Error
             | Meaning::FinalError
@@ -167,6 +173,10 @@ impl Facts {
                     lines_left: 0,
                 });
             }
+            Meaning::Suite => {
+                self.fail(line);
+                self.suite = diagnostic().file;
+            }
             Meaning::Warning => self.warnings.add(line, diagnostic()),
             Meaning::Script => _ = self.script.get_or_insert_with(diagnostic),
             Meaning::ExplanationStarts => {
@@ -174,11 +184,17 @@ impl Facts {
                 (self.explaining, self.explanations) = (200, self.explanations + 1);
             }
             Meaning::Failure => self.fail(line),
+            Meaning::Trouble => {
+                self.settle();
+                self.succeeded = false;
+                self.trouble.get_or_insert_with(|| clip(line, MESSAGE_BYTES));
+            }
             Meaning::Success => {
                 self.settle();
                 self.succeeded = true;
             }
             Meaning::Retry => *self = Self { is_build: true, ..Self::default() },
+            Meaning::Work => self.succeeded = false,
             Meaning::Progress | Meaning::Routine => {}
         }
     }
@@ -199,16 +215,26 @@ impl Facts {
         }
     }
 
+    pub fn finish(&mut self) {
+        self.settle();
+        // A terminal may have wrapped the explanation in the middle of a cue.
+        self.suspect(&self.explanation.join(" "), Standing::Explanation);
+    }
+
     /// Files the pending error with whatever it has by now.
-    pub fn settle(&mut self) {
+    fn settle(&mut self) {
         let Some(Pending { meaning, mut found, test, .. }) = self.pending.take() else { return };
+        if found.file.as_deref().is_some_and(details::is_toolchain) {
+            (found.file, found.line) = (None, None);
+        }
         if meaning == Meaning::TestOutput {
             self.test_output.get_or_insert(found);
         } else if let Some(name) = test {
             found = self.test_output.take().unwrap_or(found);
             let Diagnostic { file, line, message } = found;
             let message = Some(message).filter(|message| !message.is_empty());
-            self.tests.add(name.clone(), FailedTest { name, message, file, line });
+            let file = file.or_else(|| self.suite.clone());
+            self.tests.add((name.clone(), &self.suite), FailedTest { name, message, file, line });
         } else if found.line.is_some() || (meaning == Meaning::PlaceFollows && found.file.is_some())
         {
             if meaning != Meaning::Error {

@@ -30,7 +30,7 @@ impl Scanner {
     /// Reads the lines still held back, and says whether a build tool wrote any of the log.
     pub fn flush(&mut self) -> bool {
         self.unwrapper.finish(&mut |text| self.facts.read(text));
-        self.facts.settle();
+        self.facts.finish();
         self.facts.is_build
     }
 

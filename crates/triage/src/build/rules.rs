@@ -20,13 +20,19 @@ pub enum Meaning {
     /// The line of a build script at which Gradle or CocoaPods stopped.
     Script,
     FailedTest,
+    /// Jest names a failed file above its tests.
+    Suite,
     /// Flutter's test runner prints a failure before it names the test.
     TestOutput,
     ExplanationStarts,
     Failure,
+    /// A step failed, which some tools go on to survive.
+    Trouble,
     Success,
     /// The tool starts again, and what went before no longer counts.
     Retry,
+    /// More is being built, so an earlier success was that of a step.
+    Work,
     /// Tells only that this is a build's log.
     Progress,
     Routine,
@@ -46,7 +52,7 @@ static RULES: &[Rule<Meaning>] = &[
     rule(FailedTest, &[": error: "], r"^(?<file>.+?):(?<line>\d+): error: (?<name>-\[.+?\]|\w+\.test\w+) : (?<message>.*)"),
     rule(FailedTest, &["' failed "], r"Test [Cc]ase '(?<name>.+)' failed "),
     rule(FailedTest, &["recorded an issue"], r"Test (?<name>.+?) recorded an issue.*? at (?<file>[^ ]+\.swift):(?<line>\d+):\d+: (?<message>.*)"),
-    rule(FailedTest, &["● ", "ΓùÅ ", "â—"], r"^\s{1,4}(?:●|ΓùÅ|â—.?) (?<name>.+)"),
+    rule(FailedTest, &["● ", "ΓùÅ ", "â—"], r"^\s{0,4}(?:●|ΓùÅ|â—.?) (?<name>.+)"),
     rule(FailedTest, &["FAIL "], r"^ FAIL +(?<name>[^ ]+ > .+)"),
     rule(FailedTest, &["✗ ", "✖ "], r"^\s+[✗✖] (?<name>test\w+), (?<message>.+)"),
     rule(FailedTest, &[" [E]"], r"^\d+:\d\d \+\d+[ ~\d]* -\d+: (?:.*\.dart: )?(?<name>.+) \[E\]\s*$"),
@@ -89,10 +95,15 @@ static RULES: &[Rule<Meaning>] = &[
         "BUILD FAILED", "FAILURE: Build ", "** ARCHIVE FAILED", "** TEST FAILED", "** EXPORT FAILED", "** TEST BUILD FAILED",
         "** TEST EXECUTE FAILED", "The following build commands failed", "Testing failed:", "failed with exit code", "Some tests failed",
         "Failed to build iOS", "Could not build the ", "Bundling failed", "Error running pod install", "version solving failed",
-        "Encountered error while ", "Process completed with exit code", "npm ERR! ", "npm error ", "fastlane finished with errors",
-        "xcodebuild: error: ", "Build FAILED.", "Build failed", "CONFIGURE FAILED", "Failed to compile", "pub get failed", "Failed to update packages",
-        "ELIFECYCLE", "Compilation failed", "Build process failed", "xcode-select: error: ", "xcrun: error: ", "JAVA_HOME is ",
+        "Process completed with exit code", "fastlane finished with errors",
+        "xcodebuild: error: ", "Build FAILED.", "CONFIGURE FAILED",
+        "ELIFECYCLE", "Build process failed", "Oh no, an error occurred",
     ], ""),
+    rule(Trouble, &[
+        "Encountered error while ", "npm ERR! ", "npm error ", "Build failed", "Failed to compile", "pub get failed", "Failed to update packages",
+        "Compilation failed", "JAVA_HOME is ", "LoadError - ", "Error running ", "Unable to locate a Java Runtime",
+    ], ""),
+    rule(Suite, &["FAIL "], r"^\s?FAIL +(?:[^ ]+ )?(?<file>[^ ]+\.[cm]?[jt]sx?)"),
     rule(Failure, &[" FAILED", "FAIL ", " failed", " error", "Exit status: "],
         r"^> Task .* FAILED|^\s?FAIL |^(?:Tests|Test Suites):.* \d+ failed|^Target \w+ failed|^\d+ errors? generated|^Found [1-9]\d* errors?|problems? \([1-9]\d* error|^Exit status: [1-9]|^Test Suite '.*' failed"),
     rule(Failure, &["[!] "],
@@ -103,10 +114,9 @@ static RULES: &[Rule<Meaning>] = &[
     ], ""),
     rule(Success, &["Built ", " passed", " found", "(0 errors", "Bundled ", "Found 0 errors", "with 0 failures"],
         r"Built build[/\\]|^Tests: .*\d+ passed|^\s*Tests +\d+ passed|\d+ issues? found\.|problems? \(0 errors|^(?:Android|iOS) Bundled |Found 0 errors|^Test Suite 'All tests' passed|Test run with .* passed"),
-    rule(Progress, &[
-        "> Task :", "> Configure project", "Running Gradle task", "Command line invocation:", "CompileSwift", "CompileC ", "SwiftCompile",
-        "Analyzing dependencies", "Running Xcode build", "Gradle Daemon", "PASS ",
-    ], ""),
+    rule(Work, &["> Task :", "> Configure project", "Command line invocation:", "CompileSwift", "CompileC ", "SwiftCompile", "Analyzing dependencies"],
+        r"^(?:> |Command |Compile|Swift|Analyzing )"),
+    rule(Progress, &["Running Gradle task", "Running Xcode build", "Gradle Daemon", "PASS ", "actionable task", " info - ", " info • "], ""),
 ];
 
 #[test]

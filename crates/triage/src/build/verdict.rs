@@ -5,7 +5,7 @@ use mobiloop_outcome::{Outcome, Status};
 use super::blame::{self, Blame};
 use super::facts::{Facts, Suspect};
 use crate::lines::Shape;
-use crate::text::{base_name, clip, contains_any};
+use crate::text::{base_name, clip, contains_any, starts_with_any};
 use crate::{BuildTriage, Diagnostic, FailedTest};
 
 /// What the lists of one answer may weigh, which leaves room for the cause and its source in 2 KB.
@@ -24,7 +24,9 @@ pub fn judge(
         test_count = reported.len();
         facts.tests.kept = reported;
     }
-    let has_errors = facts.located.count() > 0 || (facts.is_build && facts.unlocated.count() > 0);
+    let has_errors = facts.located.count() > 0
+        || facts.trouble.is_some()
+        || (facts.is_build && facts.unlocated.count() > 0);
     let failed = known == Some(Outcome::Failed)
         || facts.failure.is_some()
         || test_count > 0
@@ -116,26 +118,46 @@ fn explained(facts: &Facts) -> (Blame, String) {
     let otherwise =
         if has_own_error || facts.warnings.count() > 0 { blame::SOURCE } else { blame::UNKNOWN };
     let blame = suspect.map_or(otherwise, |suspect| suspect.blame);
-    let account = || {
-        let lines = facts
-            .explanation
-            .iter()
-            .filter(|line| !line.starts_with("A failure occurred while executing"));
-        Some(clip(&lines.cloned().collect::<Vec<_>>().join(" "), 400))
-            .filter(|account| !account.is_empty())
-    };
+    let account = || account(&facts.explanation);
     let first_error = || facts.unlocated.kept.first().map(|error| error.message.clone());
     let suspected = || suspect.map(|suspect| suspect.line.clone());
     let cause = match blame.status {
         Status::AppBug => account().or_else(suspected).or_else(first_error),
         Status::UnknownFailure => first_error().or_else(account),
-        _ => suspected(),
+        _ => suspected().map(|line| with_reason(line, &facts.explanation)),
     };
-    let cause = cause.or_else(|| facts.failure.clone());
+    let cause = cause.or_else(|| facts.failure.clone()).or_else(|| facts.trouble.clone());
     (
         blame,
         cause.unwrap_or_else(|| "The command failed, and its output does not say why.".to_owned()),
     )
+}
+
+/// Gradle's explanation in brief. It nests from the task down to the reason, so where it is long,
+/// the wrappers in between go.
+fn account(explanation: &[String]) -> Option<String> {
+    let is_wrapper = |line: &str| {
+        starts_with_any(
+            line,
+            &[
+                "A failure occurred while",
+                "Multiple task action",
+                "Could not resolve all ",
+                "Failed to transform ",
+                "Execution failed for ",
+            ],
+        )
+    };
+    let (task, rest) = explanation.split_first()?;
+    let reasons: Vec<_> =
+        rest.iter().map(String::as_str).filter(|line| !is_wrapper(line)).collect();
+    Some(clip(&format!("{task} {}", reasons.join(" ")), 400))
+}
+
+/// Gradle puts why a download failed on the line below the download.
+fn with_reason(line: String, explanation: &[String]) -> String {
+    let next = explanation.iter().skip_while(|stated| **stated != line).nth(1);
+    next.map_or_else(|| line.clone(), |next| clip(&format!("{line} {next}"), 400))
 }
 
 /// The best diagnostics to be had when no compiler named a line.

@@ -3,7 +3,7 @@
 use super::event::{Event, Events};
 use super::meaning::{self, Reading};
 use super::owners::Owners;
-use super::record::Record;
+use super::record::{Record, bounded};
 use super::rules::{Failure, Meaning};
 use super::trace::Trace;
 use super::verdict;
@@ -74,16 +74,21 @@ impl Collector {
         let outer =
             self.continue_event(record, line, reading.as_ref().map(|reading| reading.meaning));
         let Some(reading) = reading else { return };
+        // A crash report's text has no headers, and is a record as a whole.
+        self.records += u64::from(
+            self.reported_app.is_some() && reading.meaning == Meaning::Failed(Failure::Fatal),
+        );
         let outer = outer.map(|index| &mut self.open[index].event);
         match (reading.meaning, outer) {
             (Meaning::Running, _) => self.records += 1,
             (Meaning::Recovered, _) => {
+                self.records += u64::from(record.is_loose);
                 self.close_all();
                 self.events.forget_set_up();
             }
             (Meaning::Failed(_), Some(crash)) => {
                 if let Some(name) = reading.process() {
-                    crash.process = Some(name.to_owned());
+                    crash.process = Some(bounded(name).to_owned());
                 }
             }
             (Meaning::Aside(_), Some(_)) => {}
@@ -150,8 +155,10 @@ impl Collector {
         if let (Some(pid), Some(name), "DEBUG") = (reading.pid(), reading.process(), record.tag) {
             self.owners.name(pid, name);
         }
-        let named =
-            reading.process().map(str::to_owned).or_else(|| failure.and(self.reported_app.clone()));
+        let named = reading
+            .process()
+            .map(|name| bounded(name).to_owned())
+            .or_else(|| failure.and(self.reported_app.clone()));
         let writer = || Some(record.process.to_owned()).filter(|name| !name.is_empty());
         let mut event = Event {
             meaning: reading.meaning,

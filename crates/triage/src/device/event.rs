@@ -30,6 +30,15 @@ pub struct Event {
 }
 
 impl Event {
+    pub fn summary(&self) -> &'static str {
+        match (self.category, self.failure()) {
+            (Category::AppCrash, Some(Failure::Unhandled | Failure::Framed)) => {
+                "Unhandled error in the app"
+            }
+            (category, _) => category.summary(),
+        }
+    }
+
     pub fn failure(&self) -> Option<Failure> {
         match self.meaning {
             Meaning::Failed(failure) => Some(failure),
@@ -47,6 +56,13 @@ impl Event {
         };
         if self.process.as_deref().is_none_or(is_partial) {
             self.process = known.map(str::to_owned);
+        }
+        let is_cut =
+            self.failure() == Some(Failure::Signal) && self.tag != "DEBUG" && known.is_none();
+        if is_cut
+            && let Some(package) = self.process.as_ref().and_then(|name| owners.completed(name))
+        {
+            self.process = Some(package.to_owned());
         }
         self.process.as_ref().map_or(Owner::Unknown, |name| owners.owner_of(name, self.origin))
     }

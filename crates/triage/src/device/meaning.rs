@@ -108,7 +108,10 @@ pub fn read<'m>(record: &Record<'m>, owners: &mut Owners) -> Option<Reading<'m>>
             _ => return Some(reading),
         }
     }
-    None
+    let is_clients_error =
+        record.origin == Origin::Driver && record.level == Level::Error && !record.is_loose;
+    let meaning = Meaning::Vague(Category::AutomationInstrumentation);
+    is_clients_error.then_some(Reading { meaning, groups: None })
 }
 
 /// The fault outside the app, if any, that an exception's own message reports.
@@ -142,7 +145,9 @@ fn from_writer(meaning: Meaning, record: &Record, owners: &Owners) -> Option<Mea
         Meaning::Met(Category::Network) if is_telemetry(record) => {
             return Some(Meaning::Aside(Category::Network));
         }
-        Meaning::Failed(Failure::Fatal) => !on_android && record.origin != Origin::Driver,
+        // A driver's replies quote logs of any age.
+        Meaning::Failed(_) if record.origin == Origin::Driver && !record.is_loose => false,
+        Meaning::Failed(Failure::Fatal) => !on_android,
         Meaning::Failed(Failure::Unhandled | Failure::Framed) => {
             !on_android || is_framework(record.tag) || is_runtime || record.tag.is_empty()
         }

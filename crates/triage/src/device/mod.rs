@@ -68,7 +68,8 @@ impl Scanner {
             let record = self.header.with(record.message);
             self.collector.count(&record);
             self.collector.take(&record, line);
-            return true;
+            // Metro prints its own errors as it prints the app's.
+            return record.pid.is_some() || record.tag != "ReactNativeJS";
         }
         let is_padded =
             self.header.origin == Origin::Android && line.text.starts_with(STUDIO_PADDING);

@@ -107,6 +107,15 @@ impl Owners {
         }
     }
 
+    /// The package, if a name as the kernel keeps it may be the end of one of its processes'.
+    pub fn completed(&self, name: &str) -> Option<&str> {
+        let main = name
+            .split(':')
+            .next()
+            .filter(|main| name.len() == KERNEL_NAME_BYTES && main.len() > 3)?;
+        self.package().filter(|package| package.ends_with(main))
+    }
+
     pub fn name_of(&self, pid: u32) -> Option<&str> {
         self.names.get(&pid).map(String::as_str)
     }
@@ -161,8 +170,7 @@ fn is_process_of(name: &str, package: &str) -> bool {
     if let Some((head, tail)) = main.split_once("...") {
         return package.starts_with(head) && package.ends_with(tail);
     }
-    let is_cut = name.len() == KERNEL_NAME_BYTES;
-    main == package || (is_cut && main.len() > 3 && package.ends_with(main))
+    main == package
 }
 
 /// A native service, whose name is a path or has no dot, unless the kernel cut the dot off.
@@ -171,7 +179,7 @@ fn is_daemon(name: &str) -> bool {
     is_plain || name.contains(['/', '@']) || starts_with_any(name, &["android.hardwar", "vendor."])
 }
 
-pub fn is_platform(name: &str) -> bool {
+fn is_platform(name: &str) -> bool {
     let makers = [
         "android.",
         "com.android.",

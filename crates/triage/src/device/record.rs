@@ -52,9 +52,9 @@ impl Header {
         let repeats =
             record.origin == Origin::Android && record.tag.is_empty() && record.pid == self.pid;
         if !repeats {
-            record.tag.clone_into(&mut self.tag);
+            bounded(record.tag).clone_into(&mut self.tag);
         }
-        record.process.clone_into(&mut self.process);
+        bounded(record.process).clone_into(&mut self.process);
         (self.origin, self.level, self.pid) = (record.origin, record.level, record.pid);
     }
 
@@ -62,4 +62,9 @@ impl Header {
         let Self { origin, level, pid, process, tag } = self;
         Record { origin: *origin, level: *level, pid: *pid, process, tag, message, is_loose: false }
     }
+}
+
+/// Names are short, unless a line only looked like a record.
+pub fn bounded(name: &str) -> &str {
+    &name[..name.floor_char_boundary(160)]
 }

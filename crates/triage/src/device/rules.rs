@@ -43,9 +43,9 @@ pub enum Meaning {
     Routine,
     /// Ties a `pid` to the `name` of a process.
     Names,
-    /// A tool's word that the app is up.
+    /// Shows that an app is running, in a log with no headers.
     Running,
-    /// A session opened, so the driver got past whatever it met before.
+    /// A session opened or the app came up, so the tool got past whatever it met before.
     Recovered,
 }
 
@@ -90,6 +90,7 @@ static RULES: &[Rule<Meaning>] = &[
         r"app(?:lication)?<(?<name>[\w.-]+).*(?<what>code:SIG(?:ABRT|SEGV|BUS|ILL|TRAP)\(\d+\)|0x8badf00d)"),
     rule(Failed(Notice), &["crashed too many times"], r"(?<what>Process (?<name>[\w.:]+) has crashed too many times)"),
     rule(Failed(Notice), &["Showing crash dialog for package "], r"(?<what>Showing crash dialog for package (?<name>[\w.]+))"),
+    rule(Failed(Notice), &["Application Error: "], r"Window\{\w+ u\d+ (?<what>Application Error: (?<name>[\w.:]+))"),
     rule(Failed(Notice), &["// CRASH: ", "// NOT RESPONDING: "], r"// (?<what>[A-Z ]+: (?<name>[\w.:]+) \(pid (?<pid>\d+)\))"),
     rule(Failed(Unhandled), &["Unhandled Exception:", "Unhandled exception:", "UNHANDLED EXCEPTION"],
         r"(?:^|\] )\s*(?:FATAL )?(?:Unhandled [Ee]xception|UNHANDLED EXCEPTION):\s*(?<what>.*)"),
@@ -115,7 +116,7 @@ static RULES: &[Rule<Meaning>] = &[
         "Could not find 'apksigner", "JAVA_HOME is not set", "JAVA_HOME environment variable must", "The JAVA_HOME location",
         "Could not find a driver for automationName", "Unable to find an active device or emulator", "Unknown device or simulator UDID",
         "does not exist or is not accessible", "Unable to boot the Simulator", "Could not determine Xcode version", "Unknown AVD name",
-        "No emulators found", "more than one device/emulator", "Unable to find a device", "Unable to connect to the Android device",
+        "No emulators found", "more than one device/emulator", "Unable to find a device", "Could not create simulator", "Unable to connect to the Android device",
     ], ""),
     rule(SetUp(Environment), &["device offline", "' not found", "is not available. please select", "command not found"],
         r"(?:adb(?:\.exe)?|error): device (?:offline|'[^']*' not found)|Avd '.*' is not available|(?:adb|appium|emulator|xcrun): command not found"),
@@ -125,8 +126,10 @@ static RULES: &[Rule<Meaning>] = &[
         "already registered!", "INSTRUMENTATION_FAILED", "Unable to find instrumentation info", "Unable to launch WebDriverAgent",
         "Unable to start WebDriverAgent", "could not get idle state", "null root node returned", "EADDRINUSE",
         "A session is either terminated or not started", "Could not proxy command to", "No Chromedriver found",
-        "waiting for the root AccessibilityNodeInfo", "seconds expired. Try customizing", "make sure browser driver is running",
+        "waiting for the root AccessibilityNodeInfo",  "make sure browser driver is running",
     ], ""),
+    // A session that idles for longer than this was left behind by a client that had finished.
+    rule(SetUp(AutomationInstrumentation), &["New Command Timeout of "], r"of (?:\d\d?|[12]\d\d|300) seconds expired"),
     rule(SetUp(AutomationInstrumentation), &[":4723", "port=4723"], r"ECONNREFUSED|Connection refused|Unable to connect|Max retries|Failed to connect"),
     rule(Vague(Unexplained), &["NoSuchElementException", "still not displayed", "still not existing", "element wasn't found"], r"selenium|still not|wasn't found"),
     rule(Routine, &["NoSuchElement", "no such element", "could not be located on the page", "StaleElement", "stale element", "NotYetImplemented", "NotImplementedError"], ""),
@@ -136,17 +139,19 @@ static RULES: &[Rule<Meaning>] = &[
         "An unknown server-side error occurred",
     ], ""),
     rule(Vague(AutomationInstrumentation), &["<-- "], r"<-- (?:POST|GET|DELETE) /(?:wd/hub/)?session[^ ]* 5\d\d\b"),
-    rule(Vague(Unexplained), &["Error launching application on", "INSTRUMENTATION_RESULT: shortMsg=", "FAILURES!!!", "FAILED in ", "Error type 3"],
-        r"Error launching|shortMsg=|FAILURES!!!|\d\] FAILED in |Error type 3"),
+    rule(Vague(Unexplained), &["Error launching application on", "INSTRUMENTATION_RESULT: shortMsg=", "FAILURES!!!", "FAILED in ", "Error type 3", "Spec Files:"],
+        r"Error launching|shortMsg=|FAILURES!!!|^FAILED in |Error type 3|Spec Files:.* [1-9]\d* failed"),
 
     // Backends.
-    rule(Met(FirestorePermission), &["Missing or insufficient permissions", "cloud_firestore/permission-denied", "firestore/permission-denied"], ""),
+    rule(Met(FirestorePermission), &["Missing or insufficient permissions", "cloud_firestore/permission-denied", "firestore/permission-denied",
+        "does not have permission to execute the specified operation"], ""),
     rule(Met(FirestorePermission), &["PERMISSION_DENIED"], "Firestore"),
     rule(Met(BackendRules), &[
         "The query requires an index", "The query requires a COLLECTION", "firebase_database/permission-denied", "database/permission-denied",
         "DatabaseError: Permission denied", "Firebase Database error: Permission denied", "Client doesn't have permission to access",
         "storage/unauthorized", "User does not have permission to access", "violates row-level security policy", "Index not defined, add",
-        "failed: permission_denied",
+        "failed: permission_denied", "-13021 HttpResult: 403", "auth/operation-not-allowed", "CONFIGURATION_NOT_FOUND",
+        "The database (default) does not exist", "Cloud Firestore API has not been used",
     ], ""),
     rule(Met(FirebaseAuth), &[
         "INVALID_LOGIN_CREDENTIALS", "ERROR_INVALID_CREDENTIAL", "ERROR_INVALID_EMAIL", "ERROR_INVALID_VERIFICATION_CODE", "ERROR_USER_NOT_FOUND",
@@ -154,7 +159,8 @@ static RULES: &[Rule<Meaning>] = &[
         "user-not-found", "auth/invalid-credential", "auth/invalid-login-credentials", "auth/invalid-email", "auth/user-disabled",
         "email-already-in-use", "supplied auth credential is", "There is no user record corresponding", "The password is invalid or the user",
         "The email address is already in use", "The email address is badly formatted", "The user account has been disabled",
-        "FirebaseAuthInvalidCredentialsException", "FirebaseAuthInvalidUserException",
+        "FirebaseAuthInvalidCredentialsException", "FirebaseAuthInvalidUserException", "FirebaseAuthUserCollisionException",
+        "ERROR_INVALID_CUSTOM_TOKEN", "[invalid-credential]", ": invalid-credential",
     ], ""),
     rule(Met(Login), &[
         "Invalid login credentials", "Incorrect username or password", "UserNotFoundException", "Wrong email or password",
@@ -181,13 +187,15 @@ static RULES: &[Rule<Meaning>] = &[
         "Could not reach Cloud Firestore backend", "firestore/unavailable", "net::ERR_NAME_NOT_RESOLVED", "net::ERR_CONNECTION_",
         "net::ERR_INTERNET_DISCONNECTED", "net::ERR_ADDRESS_UNREACHABLE", "DioException [connection", "DioException [receive timeout",
         "com.android.volley.TimeoutError", "com.android.volley.NoConnectionError", "HttpRequestTimeoutException",
-        "A network error (such as timeout", "SocketException: Connection", "SocketException: OS Error", "AxiosError: timeout of",
+        "A network error (such as timeout", "SocketException: Connection", "SocketException: OS Error", "SocketException: No route", "Network is unreachable", "Exception: SocketException", "AxiosError: timeout of",
     ], ""),
     rule(Met(Network), &["NSURLErrorDomain"], r"NSURLErrorDomain,? (?:Code=|error |code: ?)-(?:100[134569]|1020|120\d)\b"),
     rule(Met(Network), &["<-- 5", "HTTP 5", "status code 5", "status code of 5", "response code 5", "Bad Gateway", "Service Unavailable", "Gateway Time"],
         r"(?:<-- |HTTP |status code (?:of )?|response code )5\d\d\b|50[234]:? (?:Bad Gateway|Service Unavailable|Gateway Time)"),
 
-    rule(Running, &["Flutter run key commands", "Syncing files to device", "A Dart VM Service on", "An Observatory debugger"], ""),
+    rule(Recovered, &["Flutter run key commands", "Syncing files to device", "A Dart VM Service on", "An Observatory debugger", "VM service is listening"], ""),
+    // Xcode's console has had no headers since version 15; these lines are common in it.
+    rule(Running, &["][I-", "nw_"], r"^[\d.]+ - \[[\w/]+\]\[I-[A-Z]{3}\d|^nw_\w+ "),
     rule(Aside(Renderer), &["EGL_BAD_", "GL_OUT_OF_MEMORY", "GL_INVALID_"], ""),
     rule(Aside(CaughtException), &["Exception", "Error"], r"^\s*(?:Exception in thread .*? |Exception |Caused by: )?(?<what>(?:[a-z]\w*\.){2,}[A-Z][\w$]*(?:Exception|Error)(?::.*|\s*$))"),
 ];

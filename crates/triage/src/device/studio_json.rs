@@ -1,7 +1,7 @@
 //! Android Studio's exported `.logcat` file: JSON, written one field to a line.
 
 use super::layouts::spelled_level;
-use super::record::{Header, Origin};
+use super::record::{Header, Origin, bounded};
 
 #[derive(Default)]
 pub struct Reader {
@@ -28,7 +28,7 @@ impl Reader {
             "applicationId" => {
                 header.process = text().filter(|name| !name.starts_with("pid-")).unwrap_or_default()
             }
-            "tag" => header.tag = text()?,
+            "tag" => header.tag = bounded(&text()?).to_owned(),
             "message" if header.origin == Origin::Android => return text(),
             _ => {}
         }

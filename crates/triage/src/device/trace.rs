@@ -89,6 +89,8 @@ impl Trace {
         if let Some(cause) =
             line.strip_prefix("Caused by: ").or_else(|| line.strip_prefix("Caused by "))
         {
+            // The system's side of a failed call has frames but no message of its own.
+            self.aside |= cause.ends_with("Remote stack trace:");
             if !self.aside {
                 self.links.truncate(LINKS - 1);
                 self.links.push(Link { message: clip(cause, MESSAGE_BYTES), frames: Vec::new() });
@@ -138,7 +140,11 @@ impl Trace {
             self.append(line);
         } else if starts_with_any(line, &["Abort message: ", "Cause: "]) {
             let signal = self.message().split(", ").next().unwrap_or_default().to_owned();
-            self.last().message = clip(&format!("{signal}: {line}"), MESSAGE_BYTES);
+            let reason =
+                regex!(r"^(?:Abort message: '|Cause: )(?:terminating .*? of type [^ ]+ )?")
+                    .replace(line, "");
+            self.last().message =
+                clip(&format!("{signal}: {}", reason.trim_end_matches('\'')), MESSAGE_BYTES);
         }
         !self.has_frames && self.prose < 60
     }

@@ -12,6 +12,7 @@ use crate::lines::Shape;
 use crate::text::clip;
 use crate::{Category, Cause, Finding, LogTriage, Severity};
 
+const FEW_RECORDS: u64 = 5;
 const LISTED: usize = 3;
 const OTHER_PROCESSES: usize = 5;
 
@@ -60,7 +61,10 @@ pub fn judge(mut events: Events, owners: &Owners, records: u64, shape: &Shape) -
         other_processes: events.others.into_iter().take(OTHER_PROCESSES).collect(),
         records,
     };
-    let unrecognised = (records == 0).then_some("No line is a record of a log that MobiLoop knows");
+    // In a long text of another kind, a line or two may look like a record by chance.
+    let is_chance = records < FEW_RECORDS && shape.lines > records * 200;
+    let unrecognised =
+        (records == 0 || is_chance).then_some("The text is not a log that MobiLoop knows");
     if let Some(first) = first {
         triage.next_suggested_action =
             first.event.category.advice(first.event.trace.message()).to_owned();
@@ -195,7 +199,7 @@ fn finding(one: &Judged) -> Finding {
         severity: one.severity,
         line_number: one.event.line_number,
         line: one.event.line.clone(),
-        summary: format!("{}{times}", category.summary()),
+        summary: format!("{}{times}", one.event.summary()),
     }
 }
 
@@ -227,7 +231,7 @@ fn cause(event: &Event, package: Option<&str>) -> Cause {
         count: event.count,
         log_line: event.line_number,
         frames,
-        summary: event.category.summary(),
+        summary: event.summary(),
         ..Cause::default()
     };
     cause.place_by_frames();
