@@ -7,6 +7,7 @@
 mod fold;
 mod interrupt;
 mod parse;
+mod private;
 mod refs;
 mod rows;
 mod selector;

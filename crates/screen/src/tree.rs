@@ -54,6 +54,17 @@ impl Rect {
         (self.left..self.right).contains(&point.x) && (self.top..self.bottom).contains(&point.y)
     }
 
+    /// The smallest that holds both.
+    #[must_use]
+    pub fn around(self, other: Self) -> Self {
+        Self {
+            left: self.left.min(other.left),
+            top: self.top.min(other.top),
+            right: self.right.max(other.right),
+            bottom: self.bottom.max(other.bottom),
+        }
+    }
+
     /// The part that lies in both; empty when they do not meet.
     #[must_use]
     pub fn within(self, other: Self) -> Self {
@@ -193,13 +204,5 @@ impl Screen {
         let windows = self.roots().map(|id| self.nodes[id].bounds).chain(self.display);
         windows
             .fold((0, 0), |(width, height), area| (width.max(area.right), height.max(area.bottom)))
-    }
-
-    /// Where a screenshot must be painted out: password fields, and whatever shows sensitive text.
-    pub fn private_regions(&self, is_sensitive: impl Fn(&str) -> bool) -> Vec<Rect> {
-        // Nodes flagged invisible count too: the flag is unreliable, and a leak cannot be undone.
-        let private = |node: &&Node| node.password || node.labels().any(&is_sensitive);
-        let regions = self.nodes.iter().filter(private).map(|node| node.bounds);
-        regions.filter(|region| !region.is_empty()).collect()
     }
 }

@@ -91,14 +91,13 @@ fn over_barrier(view: &View, window: NodeId) -> Option<NodeId> {
             && row.bounds.area() * 10 >= whole.area() * 9
             && !nodes[row.node].description.is_empty()
     })?;
-    let mut others = rows.iter().map(|row| row.node).filter(|&node| node != barrier.node);
-    let (first, last) = (others.next()?, others.next_back()?);
-    let panel = std::iter::once(first)
-        .chain(view.screen.ancestors(first))
-        .find(|&node| view.screen.is_under(last, node))?;
-    let area = nodes[panel].bounds;
-    let (left_margin, right_margin) = (area.left - whole.left, whole.right - area.right);
-    let is_centred =
-        left_margin > 0 && (left_margin - right_margin).abs() <= 2 && area.bottom < whole.bottom;
-    (is_centred && floats(area) && asks_something(view, panel)).then_some(panel)
+    let others = || rows.iter().filter(|row| row.node != barrier.node);
+    let (first, last) = (others().next()?.node, others().next_back()?.node);
+    let panel = view.screen.ancestors(first).find(|&node| view.screen.is_under(last, node))?;
+    // The panel may have no node with its bounds, so its rows stand in for it.
+    let area = others().map(|row| row.bounds).reduce(Rect::around)?;
+    let margins = [area.left - whole.left, whole.right - area.right];
+    let is_inset = margins.iter().all(|&margin| margin > whole.width() / 16);
+    let is_centred = (area.center().y - whole.center().y).abs() < whole.height() / 8;
+    (is_inset && is_centred && floats(area) && asks_something(view, panel)).then_some(panel)
 }

@@ -4,13 +4,13 @@ mod build;
 mod text;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::{Interrupt, NodeId, Platform, Rect, Screen, interrupt};
+use crate::{Interrupt, NodeId, Rect, Screen, interrupt};
 pub use text::quoted;
 
 /// What a row is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Text,
@@ -102,11 +102,29 @@ impl View {
 
     /// The app in front: its package, or else the name that iOS gives it.
     pub fn app(&self) -> &str {
-        let root = self.screen.nodes.first().filter(|root| {
-            self.screen.platform == Platform::Ios && root.simple_class() == "Application"
-        });
-        let name = root.map(|root| root.description.trim());
-        self.screen.foreground_package().or(name).unwrap_or_default()
+        self.screen.foreground_package().or(self.app_name()).unwrap_or_default()
+    }
+
+    /// The app, as the first line of a listing names it.
+    pub fn heading(&self) -> String {
+        let package =
+            self.screen.foreground_package().map(|package| package.escape_debug().to_string());
+        let name = self.app_name().map(|name| quoted(name, Row::BRIEF));
+        package.into_iter().chain(name).collect::<Vec<_>>().join(" ")
+    }
+
+    fn app_name(&self) -> Option<&str> {
+        let root =
+            self.screen.nodes.first().filter(|root| root.class == "XCUIElementTypeApplication");
+        root.map(|root| root.description.trim()).filter(|name| !name.is_empty())
+    }
+
+    /// Whether a dialog's dump stands in for the app's, so that what is missing may only be hidden.
+    pub fn is_obscured(&self) -> bool {
+        self.interrupt.as_ref().is_some_and(|dialog| {
+            let is_alone = self.rows_under(dialog.node).len() + 1 >= self.rows.len();
+            is_alone || self.screen.platform == crate::Platform::Ios
+        })
     }
 
     /// Whether two reads show the same rows in the same places.

@@ -16,6 +16,13 @@ impl Row {
         let mut words: Vec<String> = self.kind.verb().map(str::to_owned).into_iter().collect();
         words.extend(self.labels.iter().map(|label| shown(label)));
         let is_nameless = self.labels.is_empty() && self.kind != Kind::Keyboard;
+        // Most dumps give an empty field's hint as its text, so with no label this may be either.
+        let value = (!self.value.is_empty()).then(|| match (self.state.password, is_nameless) {
+            (true, _) => format!("({} chars)", self.value.chars().count()),
+            (false, true) => shown(&self.value),
+            (false, false) => format!("holds {}", shown(&self.value)),
+        });
+        words.extend(value);
         if !self.id.is_empty() && (is_nameless || self.kind == Kind::Fill) {
             let id = mask(&self.id);
             let is_plain =
@@ -24,13 +31,18 @@ impl Row {
         } else if is_nameless && !matches!(self.kind, Kind::Scroll | Kind::Progress) {
             words.push(format!("at {}", self.bounds.center()));
         }
-        if !self.value.is_empty() {
-            words.push(if self.state.password {
-                format!("({} chars)", self.value.chars().count())
-            } else {
-                format!("holds {}", shown(&self.value))
-            });
+        let flags = self.flags();
+        let mut line = words.join(" ");
+        if !flags.is_empty() {
+            let _ = write!(line, " [{}]", flags.join(" "));
         }
+        if !self.error.is_empty() {
+            let _ = write!(line, " error {}", shown(&self.error));
+        }
+        line
+    }
+
+    pub fn flags(&self) -> Vec<&'static str> {
         let state = self.state;
         let flags = [
             (state.disabled, "disabled"),
@@ -40,16 +52,7 @@ impl Row {
             (state.focused, "focused"),
             (state.password, "password"),
         ];
-        let flags: Vec<_> =
-            flags.into_iter().filter_map(|(set, flag)| set.then_some(flag)).collect();
-        let mut line = words.join(" ");
-        if !flags.is_empty() {
-            let _ = write!(line, " [{}]", flags.join(" "));
-        }
-        if !self.error.is_empty() {
-            let _ = write!(line, " error {}", shown(&self.error));
-        }
-        line
+        flags.into_iter().filter_map(|(set, flag)| set.then_some(flag)).collect()
     }
 }
 

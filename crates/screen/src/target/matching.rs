@@ -33,6 +33,18 @@ impl View {
         Ok(pick(self.one_for_each_row(found), target))
     }
 
+    /// Of the nodes that show `target`, those that an action would choose from, if there are any.
+    pub fn meant_by(&self, target: &Target, mut shown: Vec<NodeId>) -> Vec<NodeId> {
+        let named = self.named(target, Intent::Tap).unwrap_or_default();
+        let rows: HashSet<_> =
+            named.into_iter().map(|node| self.row_of(node).ok_or(node)).collect();
+        prefer(&mut shown, |&node| rows.contains(&self.row_of(node).ok_or(node)));
+        prefer(&mut shown, |&node| {
+            self.row_of(node).is_some_and(|row| self.rows[row].kind.is_control())
+        });
+        shown
+    }
+
     /// A target that names this row on this screen and has no ref in it, for replaying later.
     pub fn stable_target(&self, node: NodeId, intent: Intent) -> String {
         let row = self.describe(node);
@@ -149,6 +161,10 @@ impl View {
         let mut found: Vec<&Row> = rows().filter(|row| row.labels.iter().any(says)).collect();
         if !found.iter().any(|row| intent.suits(row.kind)) {
             found.extend(rows().filter(|row| !row.state.password && says(&row.value)));
+        }
+        // Once a field is filled, most dumps no longer have its hint, but its id often says the same.
+        if found.is_empty() && intent == Intent::Fill {
+            found.extend(rows().filter(|row| row.kind == Kind::Fill && fold(&row.id) == wanted));
         }
         prefer(&mut found, |row| intent.suits(row.kind));
         prefer(&mut found, |row| row.labels.iter().any(|label| fold_form(label) == same_case));

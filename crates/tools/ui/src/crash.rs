@@ -1,0 +1,104 @@
+//! Tells at once when the app crashed, and why.
+
+use std::time::{Duration, Instant};
+
+use mobiloop_driver::{Log, LogMark};
+use mobiloop_outcome::{Code, Error, Result};
+use mobiloop_screen::{InterruptKind, Numbered};
+use mobiloop_tool::Call;
+use mobiloop_triage::LogTriage;
+use serde_json::json;
+
+use crate::sight::Sight;
+
+/// A mark serves a run of quick actions. An older one could bring up a crash that is long over.
+const MARK_LIFE: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Mark {
+    mark: LogMark,
+    taken: Instant,
+}
+
+impl Sight {
+    /// Reports a crash that happened since the last call, then notes the app and where the log stands.
+    pub async fn start_watching(&mut self) -> Result<()> {
+        if self.seen.as_ref().is_some_and(|seen| seen.view.app() != self.view().app()) {
+            self.fail_on_crash().await?;
+        }
+        self.note_app();
+        if self.remember(|memory| {
+            memory.log_mark.as_ref().is_none_or(|mark| mark.taken.elapsed() > MARK_LIFE)
+        }) {
+            self.mark_log().await;
+        }
+        Ok(())
+    }
+
+    pub fn note_app(&self) {
+        if self.view().interrupt.as_ref().is_none_or(|dialog| dialog.kind == InterruptKind::Alert) {
+            self.remember(|memory| memory.app = Some(self.view().app().to_owned()));
+        }
+    }
+
+    /// Not every driver can reach a log. Without one, the screen alone tells of a crash.
+    pub async fn mark_log(&self) {
+        let mark =
+            self.device.mark_log().await.ok().map(|mark| Mark { mark, taken: Instant::now() });
+        self.remember(|memory| memory.log_mark = mark);
+    }
+
+    /// Android shows no dialog for a first crash: the app just gives way to another screen, even one of its own.
+    pub fn may_have_crashed(&self, earlier: &Numbered) -> bool {
+        self.now.changes_since(earlier).is_new_screen
+    }
+
+    pub async fn fail_on_crash(&mut self) -> Result<()> {
+        let (mark, in_front) =
+            self.remember(|memory| (memory.log_mark.clone(), memory.app.clone()));
+        let Some(Mark { mark, .. }) = mark else { return Ok(()) };
+        let Ok(log) = self.device.read_log(Some(&mark)).await else { return Ok(()) };
+        let installed = self.call.store().apps().last_package(&self.device.identity().device)?;
+        let mut apps: Vec<String> =
+            in_front.into_iter().chain(installed).filter(|app| !app.is_empty()).collect();
+        apps.dedup();
+        for app in apps {
+            let triage = triage(&self.call, log.clone(), Some(app.clone())).await?;
+            if triage.crashed {
+                // Told once: the next call goes on from here.
+                self.mark_log().await;
+                self.call.note(|entry| {
+                    (entry.package, entry.data) = (Some(app), json!({ "crash": triage.cause }))
+                });
+                return Err(self.with_screen(crash_error(triage)));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub async fn triage(call: &Call, log: Log, app: Option<String>) -> Result<LogTriage> {
+    call.blocking(move |call| {
+        let mut triage = mobiloop_triage::device_log(log.reader()?, app.as_deref())?;
+        if triage.crashed {
+            let workspace = &call.config().workspace;
+            mobiloop_triage::locate(&mut triage, workspace.root(), &|path| {
+                !workspace.is_forbidden(path)
+            });
+        }
+        Ok(triage)
+    })
+    .await
+}
+
+fn crash_error(triage: LogTriage) -> Error {
+    let mut error =
+        Error::new(Code::AppCrashed, triage.likely_root_cause).next(triage.next_suggested_action);
+    if let Some(cause) = triage.cause {
+        let details = [("at", cause.diagnostic().place()), ("source", cause.source)];
+        error.details.extend(
+            details.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text?.into()))),
+        );
+    }
+    error
+}
