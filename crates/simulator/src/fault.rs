@@ -33,6 +33,12 @@ pub enum Fault {
     ClockBehind(Duration),
     /// From now on each request takes this much longer.
     Latency(Duration),
+    /// The on-device agent dies at once.
+    KillAgent,
+    /// From now on the agent fails to start, with this exception.
+    AgentFails(String),
+    /// This process holds the automation slot from now on; none does for an empty name.
+    SlotTaken(String),
     Unplug,
     Offline,
     Unauthorized,
@@ -64,6 +70,9 @@ impl FromStr for Fault {
             ("anr", true) => Self::Anr,
             ("permission", true) => Self::PermissionPrompt,
             ("screencap-warning", true) => Self::ScreencapWarning,
+            ("kill-agent", true) => Self::KillAgent,
+            ("agent-fails", false) => Self::AgentFails(rest.into()),
+            ("slot-taken", _) => Self::SlotTaken(rest.into()),
             ("unplug", true) => Self::Unplug,
             ("offline", true) => Self::Offline,
             ("unauthorized", true) => Self::Unauthorized,
@@ -89,8 +98,8 @@ impl FromStr for Fault {
                 return Err(Error::invalid(format!("Unknown command `{}`", line.trim())).next(
                     "Use crash, crash-dialog, anr, permission, screencap-warning, unplug, offline, \
                      unauthorized or plug; slow, moving, clock-behind, latency or reboot MS; \
-                     dump-fails, null-root, lose-input or shuffle N; install-fails or gone-on TEXT; \
-                     or on WORD FAULT",
+                     dump-fails, null-root, lose-input or shuffle N; kill-agent; install-fails, \
+                     agent-fails, slot-taken or gone-on TEXT; or on WORD FAULT",
                 ));
             }
         })

@@ -4,6 +4,7 @@
 //! which the real adb can connect. An app's screens and behaviour are data inside its APK; the
 //! language is described in `docs/simulator.md`.
 
+mod agent;
 mod apk;
 mod app;
 mod commands;
@@ -64,7 +65,6 @@ impl Simulator {
         }
         let (server, address) = listen()?;
         let adbds = (0..options.phones).map(|_| listen()).collect::<Result<Vec<_>>>()?;
-        let saved_screen = options.screen.as_deref().map(view::xml::read).transpose()?;
 
         let runtime = runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.cannot("start the simulator")?;
@@ -79,7 +79,7 @@ impl Simulator {
             let os = os::Os::new(&serial, options.api_level);
             let phone = Phone::new(serial, adbd, os, handle.clone());
             phone.install(&sample::apk(sample::Bug::None))?;
-            phone.os().saved_screen.clone_from(&saved_screen);
+            options.screen.iter().try_for_each(|dump| phone.show(dump))?;
             handle.spawn(wire::adbd::serve(listener, phone.clone()));
             phones.push(phone);
         }

@@ -70,7 +70,8 @@ impl Phone {
 
     /// Shows a saved dump until an app is started.
     pub fn show(&self, dump: &str) -> Result<()> {
-        self.os().saved_screen = Some(xml::read(dump)?);
+        let (window, rotation) = xml::read(dump)?;
+        self.os().show(window, rotation);
         Ok(())
     }
 
@@ -104,6 +105,9 @@ impl Phone {
             }
             Fault::ClockBehind(time) => os.log.clock_lag = time,
             Fault::Latency(time) => os.troubles.latency = time,
+            Fault::KillAgent => os.running_agent().iter().for_each(|stop| stop.cancel()),
+            Fault::AgentFails(failure) => os.agent.start_failure = Some(failure),
+            Fault::SlotTaken(name) => os.agent.rival = Some(name).filter(|name| !name.is_empty()),
             Fault::Unplug => self.set_link(Link::Unplugged),
             Fault::Offline => self.set_link(Link::Offline),
             Fault::Unauthorized => self.set_link(Link::Unauthorized),

@@ -14,8 +14,7 @@ const SCREENCAP_WARNING: &str =
 
 pub fn dump(shell: &Shell, args: &[&str]) -> Exit {
     let os = &mut *shell.phone.os();
-    if os.jobs.values().any(|job| os.packages.contains_key(&job.name)) {
-        // An instrumentation holds the one UiAutomation.
+    if os.is_slot_taken() {
         return Exit::fail(137, "Killed");
     }
     if spend(&mut os.troubles.restless_dumps) {

@@ -44,11 +44,11 @@ fn resumed(os: &Os) -> String {
 }
 
 fn displays(os: &mut Os) -> String {
-    let (title, display) = (os.window().title, os.display());
+    let (title, display, physical) = (os.window().title, os.display(), os.physical_size());
     let (width, height) = (display.width(), display.height());
     format!(
         "WINDOW MANAGER DISPLAY CONTENTS (dumpsys window displays)\n  Display: mDisplayId=0\n    \
-         init=1080x2400 420dpi cur={width}x{height} app={width}x{height}\n  \
+         init={physical} 420dpi cur={width}x{height} app={width}x{height}\n  \
          mCurrentFocus=Window{{1f0c u0 {title}}}\n  mFocusedApp={}\n  DisplayPolicy\n    \
          mAwake=true mScreenOnEarly=true mScreenOnFully=true\n    \
          mShowingLockscreen=false mDreamingLockscreen=false\n  DisplayRotation\n    \

@@ -1,5 +1,7 @@
 //! Programs that work on files, and `test`.
 
+use sha2::{Digest, Sha256};
+
 use super::{Exit, operands};
 use crate::os::files::{FileResult, Files, User};
 
@@ -24,6 +26,12 @@ pub fn run(files: &mut Files, user: &User, program: &str, args: &[&str]) -> Opti
         ("test", _) => Exit::status(u8::from(!test(files, user, args)?)),
         ("[", _) => Exit::status(u8::from(!test(files, user, args.strip_suffix(&["]"])?)?)),
         ("pwd", []) => Exit::line(if user.app.is_some() { user.home() } else { "/".into() }),
+        ("sha256sum", [_, ..]) => {
+            let mut sum = |path: &str| {
+                Ok(format!("{:x}  {path}\n", Sha256::digest(files.read(user, path)?.as_slice())))
+            };
+            each(&mut sum, &paths)
+        }
         ("mkdir", _) => each(&mut |path| silent(files.make_folder(user, path)), &paths),
         ("touch", _) => each(&mut |path| silent(files.append(user, path, &[])), &paths),
         ("chmod", [_mode, paths @ ..]) => {

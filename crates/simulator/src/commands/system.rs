@@ -25,7 +25,7 @@ pub fn run(os: &mut Os, pid: u32, program: &str, args: &[&str]) -> Option<Exit> 
             os.log.write("main", pid, priority, option(args, "-t").unwrap_or("log"), &text);
             Exit::default()
         }
-        ("wm", ["size"]) => Exit::line("Physical size: 1080x2400"),
+        ("wm", ["size"]) => Exit::line(format!("Physical size: {}", os.physical_size())),
         ("wm", ["density"]) => Exit::line("Physical density: 420"),
         ("clipboard", _) => Exit::fail(0, "No shell command implementation."),
         ("location", ["providers", "set-test-provider-location", ..]) => {
@@ -92,7 +92,20 @@ fn processes(os: &Os, program: &str, args: &[&str]) -> Option<Exit> {
             Some((pid, _)) => Exit::line(pid),
             None => Exit::status(1),
         },
+        ("pgrep", ["--help"]) => {
+            Exit::line("usage: pgrep [-f] PATTERN\n\n-f  Check the full command line")
+        }
+        ("pgrep", [_] | ["-f", _]) => {
+            let pattern = regex::Regex::new(target).ok()?;
+            let pids: Vec<_> =
+                all.iter().filter(|(_, name)| pattern.is_match(name)).map(|(pid, _)| pid).collect();
+            Exit { status: pids.is_empty().into(), ..Exit::lines(pids) }
+        }
         ("ps", ["--help"]) => Exit::line("usage: ps [-AadefLlnwZ] [-o FIELD,]\n\n-A  All"),
+        ("ps", ["-A", "-o", "ARGS"]) => {
+            let names = all.iter().map(|(_, name)| *name).chain(&os.agent.rival);
+            Exit::lines(std::iter::once("ARGS").chain(names.map(String::as_str)))
+        }
         ("ps", [] | ["-A" | "-e"]) => {
             let header = "USER           PID  PPID        VSZ    RSS WCHAN            ADDR S NAME"
                 .to_owned();

@@ -144,7 +144,7 @@ impl Os {
         self.keyboard_shown = true;
     }
 
-    pub(super) fn insert(&mut self, text: &str) {
+    pub fn insert(&mut self, text: &str) {
         let Some(field) = self.focused() else { return };
         let mut chars: Vec<char> = self.value(&field).unwrap_or_default().chars().collect();
         let Some(cursor) = self.top_mut().and_then(|top| top.cursor.as_mut()) else { return };

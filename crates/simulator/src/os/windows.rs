@@ -12,6 +12,7 @@ use crate::{
     },
 };
 
+const DISPLAY_SIZE: (i32, i32) = (1080, 2400);
 pub const LAUNCHER: &str = "com.android.launcher3";
 const PERMISSION_CONTROLLER: &str = "com.android.permissioncontroller";
 
@@ -39,12 +40,33 @@ impl Os {
         self.setting("secure/ui_night_mode") == "2"
     }
 
-    /// The display as it is turned now.
+    pub fn lock_rotation(&mut self, turns: u8) {
+        self.settings.insert("system/accelerometer_rotation".into(), "0".into());
+        self.settings.insert("system/user_rotation".into(), turns.to_string());
+    }
+
+    pub fn show(&mut self, saved: Window, rotation: u8) {
+        if rotation != self.rotation() {
+            self.lock_rotation(rotation);
+        }
+        self.saved_screen = Some(saved);
+    }
+
+    /// The display as it is turned now. It grows to hold a dump from a larger one.
     pub fn display(&self) -> Rect {
-        let (short, long) = (1080, 2400);
-        let (width, height) = if self.rotation() % 2 == 1 { (long, short) } else { (short, long) };
+        let (width, height) = self.turned(DISPLAY_SIZE);
         let saved = self.saved_screen.as_ref().map_or(Rect::default(), |window| window.root.bounds);
         Rect::new(0, 0, saved.right.clamp(width, 4096), saved.bottom.clamp(height, 4096))
+    }
+
+    /// `WIDTHxHEIGHT` of the display held upright.
+    pub fn physical_size(&self) -> String {
+        let (width, height) = self.turned((self.display().width(), self.display().height()));
+        format!("{width}x{height}")
+    }
+
+    fn turned(&self, (width, height): (i32, i32)) -> (i32, i32) {
+        if self.rotation() % 2 == 1 { (height, width) } else { (width, height) }
     }
 
     pub fn keyboard(&self) -> Option<Rect> {

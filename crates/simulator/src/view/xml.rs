@@ -4,9 +4,10 @@ use mobiloop_outcome::{Error, Result};
 use sxd_document::dom::Element;
 
 use super::{Rect, Shape, View, Window};
-use crate::markup::{children, parse};
+use crate::markup::{children, parse, root};
 
 const DECLARATION: &str = "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>";
+const END: &str = "</hierarchy>";
 const MAX_DEPTH: usize = 500;
 
 type Attributes = Vec<(&'static str, String)>;
@@ -40,7 +41,7 @@ pub fn dump(window: &Window, rotation: u8, extra: &dyn Fn(&View, usize) -> Attri
         let all = attributes(view, &window.package).into_iter().chain(extra(view, index));
         ("node".into(), all.collect())
     });
-    xml + "</hierarchy>"
+    xml + END
 }
 
 /// UiAutomator2 names tags after classes, and leaves out attributes that have no value.
@@ -104,14 +105,19 @@ fn escape(text: &str) -> String {
     escaped
 }
 
-/// Reads either XML form. Several windows become children of one frame.
-pub fn read(xml: &str) -> Result<Window> {
-    let package =
-        parse(xml).map_err(|error| Error::invalid(format!("Not a screen dump: {error}")))?;
-    let hierarchy = crate::markup::root(&package).filter(|e| e.name().local_part() == "hierarchy");
+/// Reads either XML form, with its rotation. Several windows become children of one frame.
+pub fn read(text: &str) -> Result<(Window, u8)> {
+    // A dump saved from a terminal has other lines around it.
+    let xml =
+        text.find("<hierarchy").and_then(|start| text.get(start..text.rfind(END)? + END.len()));
+    let xml = xml
+        .ok_or_else(|| Error::invalid("Not an Android screen dump: it has no whole <hierarchy>"))?;
+    let package = parse(xml).map_err(|_| Error::invalid("The dump's XML is not well formed"))?;
+    let hierarchy = root(&package);
+    let rotation = hierarchy.and_then(|top| top.attribute_value("rotation")?.parse().ok());
     let tops = hierarchy.map(children).unwrap_or_default();
     let Some(first) = tops.first() else {
-        return Err(Error::invalid("Not an Android screen dump: it has no <hierarchy> with nodes"));
+        return Err(Error::invalid("The dump has no nodes"));
     };
     let package = first.attribute_value("package").unwrap_or("android").to_owned();
     let mut roots = read_all(&tops, "saved", 0)?;
@@ -122,7 +128,8 @@ pub fn read(xml: &str) -> Result<Window> {
         let bounds = Rect::new(0, 0, far(|view| view.bounds.right), far(|view| view.bounds.bottom));
         View { bounds, children: roots, ..View::of("android.widget.FrameLayout", "") }
     };
-    Ok(Window { title: format!("{package}/{package}.MainActivity"), package, root })
+    let title = format!("{package}/{package}.MainActivity");
+    Ok((Window { title, package, root }, rotation.unwrap_or(0)))
 }
 
 fn read_all(elements: &[Element], parent: &str, depth: usize) -> Result<Vec<View>> {

@@ -168,6 +168,9 @@ fn a_saved_dump_is_shown_and_anything_else_is_refused() {
         |xml: &str| Simulator::new(Options { screen: Some(xml.into()), ..Options::default() });
     let saved = r#"<hierarchy><a.B class="a.B" package="a" text="R&amp;D" bounds="[0,0][9,9]"/></hierarchy>"#;
     assert!(Device(start(saved).unwrap()).dump().contains(r#"<node index="0" text="R&amp;D""#));
+    let tablet = "$ adb exec-out uiautomator dump /dev/tty\r\n<?xml version='1.0'?>\
+        <hierarchy rotation='1'><node bounds='[0,0][2560,1600]'/></hierarchy>UI hierchary dumped";
+    assert_eq!(Device(start(tablet).unwrap()).out("wm size"), "Physical size: 1600x2560\n");
     for xml in ["", "text", "<AppiumAUT/>", "<hierarchy>"] {
         assert!(start(xml).is_err(), "{xml}");
     }

@@ -135,7 +135,7 @@ impl Session {
                 "manufacturer": os.property("ro.product.manufacturer"),
                 "brand": os.property("ro.product.brand"),
                 "model": os.property("ro.product.model"),
-                "realDisplaySize": "1080x2400",
+                "realDisplaySize": os.physical_size(),
                 "displayDensity": 420,
             }),
             ("GET", ["appium", "settings"]) => self.settings.clone().into(),
@@ -147,8 +147,7 @@ impl Session {
             ("POST", ["orientation"]) => {
                 let turns =
                     u8::from(body["orientation"].as_str()?.eq_ignore_ascii_case("landscape"));
-                os.settings.insert("system/accelerometer_rotation".into(), "0".into());
-                os.settings.insert("system/user_rotation".into(), turns.to_string());
+                os.lock_rotation(turns);
                 orientation(os)
             }
             ("POST", ["appium", "device", "get_clipboard"]) => {
