@@ -6,7 +6,7 @@ use mobiloop_outcome::{Code, Error, Result};
 use mobiloop_screen::{Intent, Node, NodeId, Platform, Screen, View};
 
 use crate::{
-    Driver, Gesture, Observe,
+    Driver, Gesture, Key, Observe,
     wait::{self, Pace},
 };
 
@@ -40,7 +40,7 @@ pub(crate) async fn focus(device: &dyn Driver, screen: &Screen, field: NodeId) -
 }
 
 /// Finds `field` again on a later screen, which the keyboard may have shifted or cut short.
-pub(crate) fn same_field<'a>(before: &Screen, field: NodeId, now: &'a Screen) -> Option<&'a Node> {
+pub fn same_field<'a>(before: &Screen, field: NodeId, now: &'a Screen) -> Option<&'a Node> {
     let old = &before.nodes[field];
     let is_alike = |node: &Node| {
         (&node.class, &node.id, &node.package, node.password)
@@ -59,6 +59,16 @@ pub(crate) fn same_field<'a>(before: &Screen, field: NodeId, now: &'a Screen) ->
     };
     let is_same = |node: &&Node| node.hint == old.hint && !held_focus_before(node);
     are.into_iter().filter(|node| node.focused).find(is_same)
+}
+
+/// Presses Back, but only while there is a keyboard: without one it would leave the screen.
+pub(crate) async fn back_out_of_keyboard(device: &dyn Driver) -> Result<bool> {
+    let was_shown = device.keyboard().await?.is_shown();
+    if was_shown {
+        device.press(Key::Back).await?;
+        keyboard_gone(device).await?;
+    }
+    Ok(was_shown)
 }
 
 pub(crate) async fn keyboard_gone(device: &dyn Observe) -> Result<()> {

@@ -1,6 +1,7 @@
 //! One trait over every way to see and touch a device, and what is written once above it: finding
 //! the device, taking turns and leases, locators, waits, logs and evidence.
 
+pub mod agent;
 pub mod android;
 mod appium;
 mod devices;
@@ -16,7 +17,7 @@ pub mod wait;
 
 pub use devices::{
     Controller, Listed, Observer, Target, Turn, adb_server, choose_serial, control, leases, list,
-    observe, phone, phone_beside_appium, phone_to_change, serial_of_avd, sessions, take_turn,
+    observe, phone, phone_to_change, serial_of_avd, sessions, take_turn,
 };
 pub use log::{Coverage, Log, LogMark, LogSink};
 pub use model::{DriverKind, Gesture, Identity, Key, Keyboard, Orientation, Setting, Snapshot};

@@ -5,13 +5,13 @@ use std::{iter, time::Duration};
 use async_trait::async_trait;
 use mobiloop_adb::Command;
 use mobiloop_outcome::{Code, Error, Result};
-use mobiloop_screen::{NodeId, Platform, Point, Rect, Screen};
+use mobiloop_screen::{Node, NodeId, Platform, Point, Rect, Screen};
 
 use super::Phone;
 use crate::{
     Driver, DriverKind, Gesture, Identity, Key, Keyboard, Log, LogMark, Observe, Png, Setting,
     Snapshot,
-    focus::{focus, keyboard_gone},
+    focus::{back_out_of_keyboard, focus},
     wait::Pace,
 };
 
@@ -72,6 +72,18 @@ impl AdbDriver {
         })
     }
 
+    /// Replaces, by key presses, what the focused `field` holds.
+    pub async fn overtype(&self, field: &Node, text: &str) -> Result<()> {
+        self.check_text(text)?;
+        let length = field.text.chars().count();
+        // The cursor may be anywhere, so both sides of it are deleted.
+        let deletes = [Key::Delete.android_code(), FORWARD_DELETE];
+        let deletes: Vec<u16> =
+            deletes.into_iter().flat_map(|k| iter::repeat_n(k, length)).collect();
+        self.keys(&deletes).await?;
+        self.type_text(text).await
+    }
+
     async fn keys(&self, codes: &[u16]) -> Result<()> {
         for codes in codes.chunks(KEYS_PER_COMMAND) {
             self.input(Command::new("input keyevent").args(codes), Duration::ZERO).await?;
@@ -101,6 +113,10 @@ impl Observe for AdbDriver {
                 Err(complaint) => complaint,
             };
             self.phone.adb.ensure_ready().await?;
+            if attempts == 1 {
+                // An agent that another MobiLoop process started would hold the slot for minutes.
+                mobiloop_android_agent::stop(&self.phone.adb).await?;
+            }
             if !pace.again().await && attempts >= DUMP_ATTEMPTS {
                 return Err(unreadable(&complaint, attempts));
             }
@@ -171,13 +187,7 @@ impl Driver for AdbDriver {
 
     async fn set_text(&self, screen: &Screen, field: NodeId, text: &str) -> Result<()> {
         self.check_text(text)?;
-        let length = focus(self, screen, field).await?.text.chars().count();
-        // The cursor may be anywhere, so both sides of it are deleted.
-        let deletes = [Key::Delete.android_code(), FORWARD_DELETE];
-        let deletes: Vec<u16> =
-            deletes.into_iter().flat_map(|k| iter::repeat_n(k, length)).collect();
-        self.keys(&deletes).await?;
-        self.type_text(text).await
+        self.overtype(&focus(self, screen, field).await?, text).await
     }
 
     async fn type_text(&self, text: &str) -> Result<()> {
@@ -189,13 +199,7 @@ impl Driver for AdbDriver {
     }
 
     async fn hide_keyboard(&self) -> Result<bool> {
-        // Without a keyboard, Back would leave the screen.
-        let was_shown = self.keyboard().await?.is_shown();
-        if was_shown {
-            self.press(Key::Back).await?;
-            keyboard_gone(self).await?;
-        }
-        Ok(was_shown)
+        back_out_of_keyboard(self).await
     }
 
     async fn launch(&self, app: &str) -> Result<()> {

@@ -36,13 +36,14 @@ pub(crate) struct Memory {
     dumping: Mutex<()>,
     /// Forgotten with the profile, since a reboot undoes it.
     is_log_enlarged: AtomicBool,
+    pub agent: Mutex<crate::agent::Known>,
 }
 
 #[derive(Clone)]
 pub struct Phone {
     pub adb: Device,
     pub profile: Arc<Profile>,
-    memory: Arc<Memory>,
+    pub(crate) memory: Arc<Memory>,
 }
 
 impl Phone {

@@ -13,14 +13,11 @@ use mobiloop_outcome::{Error, Result};
 use mobiloop_policy::{AppiumUrl, Serial, SessionId};
 use mobiloop_tool::Call;
 
-use crate::{
-    Driver, Observe,
-    android::{AdbDriver, Phone},
-    appium::AppiumDriver,
-};
+use crate::{Driver, Observe, agent, android::Phone, appium::AppiumDriver};
 pub(crate) use adb::Link;
-pub use adb::{Listed, adb_server, choose_serial, list, phone_beside_appium, serial_of_avd};
+pub use adb::{Listed, adb_server, choose_serial, list, serial_of_avd};
 use sessions::Record;
+pub(crate) use turn::wait as wait_for_lock;
 pub use turn::{Turn, take_turn};
 
 /// The device that a call names, if it names one.
@@ -109,7 +106,7 @@ enum Route {
     /// By whichever driver can read it now.
     Serial(String),
     AdbOnly(String),
-    Appium(Session, Record),
+    Appium(Session, Box<Record>),
 }
 
 impl Route {
@@ -124,7 +121,7 @@ impl Route {
                 let session = sessions::client(call, target.server).session(id);
                 let mut record = sessions::recall(call, &session).await?;
                 record.device = record.device.or(named.map(str::to_owned));
-                Self::Appium(session, record)
+                Self::Appium(session, record.into())
             }
         };
         match named {
@@ -164,8 +161,8 @@ impl Route {
 }
 
 async fn over_adb(call: &Call, serial: &str, package: Option<String>) -> Result<Observer> {
-    let driver = AdbDriver::new(adb::connect(call, serial).await?, package);
-    Ok(Observer { driver: Arc::new(driver), session: None })
+    let driver = agent::driver(call, adb::connect(call, serial).await?, package)?;
+    Ok(Observer { driver, session: None })
 }
 
 fn over_appium(call: &Call, session: Session, record: &Record) -> Observer {

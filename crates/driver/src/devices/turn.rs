@@ -34,7 +34,7 @@ pub async fn take_turn(call: &Call, device: &str) -> Result<Turn> {
     Ok(turn)
 }
 
-pub(super) async fn wait(call: &Call, device: &str) -> Result<Turn> {
+pub(crate) async fn wait(call: &Call, device: &str) -> Result<Turn> {
     let queue = {
         let queues = call.service::<Queues>();
         let mut queues = queues.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,8 +1,10 @@
 use std::time::Duration;
 
-use mobiloop_appium_client::{Capabilities, Client, Created};
+use mobiloop_appium_client::{Capabilities, Created};
 use mobiloop_driver::{
-    phone_beside_appium, phone_to_change, require_consent_to_erase,
+    agent,
+    android::Phone,
+    phone, phone_to_change, require_consent_to_erase,
     sessions::{self, Record},
     take_turn,
 };
@@ -15,7 +17,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     FromSession, OnSession,
-    capabilities::{guard, has_automation, pin_device},
+    capabilities::{guard, has_automation, is_android, pin_device},
     drives,
 };
 
@@ -63,10 +65,21 @@ async fn create(call: Call, input: CreateInput) -> Result<FromSession<Answer>> {
     let client = sessions::client(&call, input.server_url.as_ref());
     guard(&call, &client, &mut capabilities)?;
     let device = pin_device(&call, &client, &mut capabilities).await?;
-    let mut _turn = None;
+    let (mut _turn, mut _slot) = (None, None);
     if let Some(device) = &device {
         _turn = Some(take_turn(&call, device).await?);
-        guard_reset(&call, &client, &capabilities, device).await?;
+        // Appium may see a device that our adb server does not.
+        if client.is_local()
+            && is_android(&capabilities)
+            && let Ok(phone) = phone(&call, Some(&Serial::parse(device)?)).await
+        {
+            guard_reset(&call, &capabilities, &phone).await?;
+            // Appium reads none of adb's variables.
+            if let Some(port) = phone.adb.server().address().unusual_local_port() {
+                capabilities.or_insert("adbPort", port);
+            }
+            _slot = Some(agent::step_aside(&call, &phone).await?);
+        }
     }
 
     call.progress("Opening the Appium session");
@@ -96,14 +109,11 @@ async fn create(call: Call, input: CreateInput) -> Result<FromSession<Answer>> {
 }
 
 /// Appium erases the app under test unless it is told not to, and uninstalls others on request.
-async fn guard_reset(
-    call: &Call,
-    client: &Client,
-    capabilities: &Capabilities,
-    device: &str,
-) -> Result<()> {
-    let phone = if client.is_local() { phone_beside_appium(call, device).await } else { None };
-    let Some(phone) = phone.filter(|phone| phone.profile.physical) else { return Ok(()) };
+async fn guard_reset(call: &Call, capabilities: &Capabilities, phone: &Phone) -> Result<()> {
+    if !phone.profile.physical {
+        return Ok(());
+    }
+    let device = phone.serial();
     if capabilities.all("uninstallOtherPackages").next().is_some() {
         call.require_person_or_host(&format!("Uninstalls apps from the phone {device}."))?;
     }
@@ -112,7 +122,7 @@ async fn guard_reset(
     }
     let of_apk = || Some(mobiloop_apk::Apk::read(capabilities.text("app")?).ok()?.application_id);
     let consent = match capabilities.text("appPackage").map(str::to_owned).or_else(of_apk) {
-        Some(package) => require_consent_to_erase(call, &phone, &package).await,
+        Some(package) => require_consent_to_erase(call, phone, &package).await,
         None if capabilities.text("app").is_some() => {
             call.require_person_or_host(&format!("May erase an app's data on the phone {device}."))
         }
