@@ -5,7 +5,7 @@ use tokio::net::TcpStream;
 
 use crate::Stream;
 
-const LOOPBACK: &str = "127.0.0.1";
+const LOCALHOST: &str = "localhost";
 const DEFAULT_PORT: u16 = 5037;
 
 /// Where the adb server listens.
@@ -25,14 +25,14 @@ impl Address {
         let port = set("ANDROID_ADB_SERVER_PORT")
             .map_or(Ok(DEFAULT_PORT), parse_port)
             .map_err(|error| error.within("ANDROID_ADB_SERVER_PORT"))?;
-        Ok(Self::tcp(set("ANDROID_ADB_SERVER_ADDRESS").unwrap_or(LOOPBACK), port))
+        Ok(Self::tcp(set("ANDROID_ADB_SERVER_ADDRESS").unwrap_or(LOCALHOST), port))
     }
 
     /// Reads `tcp:PORT`, `tcp:HOST:PORT` or `localfilesystem:PATH`.
     pub fn parse(socket: &str) -> Result<Self> {
         match socket.split_once(':') {
             Some(("tcp", rest)) => {
-                let (host, port) = rest.rsplit_once(':').unwrap_or((LOOPBACK, rest));
+                let (host, port) = rest.rsplit_once(':').unwrap_or((LOCALHOST, rest));
                 Ok(Self::tcp(host, parse_port(port)?))
             }
             Some(("localfilesystem", path)) if cfg!(unix) => Ok(Self::Unix(path.into())),
@@ -42,23 +42,32 @@ impl Address {
     }
 
     fn tcp(host: &str, port: u16) -> Self {
-        // adb listens on IPv4 only, and Windows takes seconds to give up on ::1.
-        let host = if matches!(host, "" | "localhost") { LOOPBACK } else { host };
-        Self::Tcp { host: host.trim_matches(['[', ']']).to_owned(), port }
+        let host = if host.is_empty() { LOCALHOST } else { host.trim_matches(['[', ']']) };
+        Self::Tcp { host: host.to_owned(), port }
     }
 
-    /// Whether a server started on this machine could answer there.
-    pub fn is_local(&self) -> bool {
+    /// Whether adb itself would start a server there. It takes any numeric host, even 127.0.0.1,
+    /// for someone else's server, such as the end of a tunnel.
+    pub fn is_ours_to_start(&self) -> bool {
         match self {
-            Self::Tcp { host, .. } => host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback()),
+            Self::Tcp { host, .. } => host == LOCALHOST,
             Self::Unix(_) => true,
         }
+    }
+
+    /// The port of a server on this machine that other tools would not find by themselves.
+    pub fn unusual_local_port(&self) -> Option<u16> {
+        let Self::Tcp { host, port } = self else { return None };
+        let is_local = host == LOCALHOST || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        (is_local && *port != DEFAULT_PORT).then_some(*port)
     }
 
     pub(crate) async fn connect(&self) -> io::Result<Stream> {
         match self {
             Self::Tcp { host, port } => {
-                let socket = TcpStream::connect((host.as_str(), *port)).await?;
+                // adb listens on IPv4, and Windows takes seconds to give up on ::1.
+                let host = if host == LOCALHOST { "127.0.0.1" } else { host };
+                let socket = TcpStream::connect((host, *port)).await?;
                 socket.set_nodelay(true)?;
                 Ok(Box::new(socket))
             }
@@ -98,13 +107,13 @@ mod tests {
     #[test]
     fn the_socket_variable_wins_over_the_port() {
         let port = ("ANDROID_ADB_SERVER_PORT", "5100");
-        assert_eq!(address(&[]).unwrap(), "tcp:127.0.0.1:5037");
-        assert_eq!(address(&[port]).unwrap(), "tcp:127.0.0.1:5100");
+        assert_eq!(address(&[]).unwrap(), "tcp:localhost:5037");
+        assert_eq!(address(&[port]).unwrap(), "tcp:localhost:5100");
         for (socket, expected) in [
-            ("tcp:7000", "tcp:127.0.0.1:7000"),
-            ("tcp:localhost:7000", "tcp:127.0.0.1:7000"),
+            ("tcp:7000", "tcp:localhost:7000"),
+            ("tcp:localhost:7000", "tcp:localhost:7000"),
             ("tcp:[::1]:7000", "tcp:[::1]:7000"),
-            ("", "tcp:127.0.0.1:5100"),
+            ("", "tcp:localhost:5100"),
         ] {
             assert_eq!(address(&[port, ("ADB_SERVER_SOCKET", socket)]).unwrap(), expected);
         }
@@ -117,8 +126,10 @@ mod tests {
     }
 
     #[test]
-    fn only_loopback_is_local() {
-        assert!(Address::parse("tcp:7000").unwrap().is_local());
-        assert!(!Address::parse("tcp:lab.example.com:7000").unwrap().is_local());
+    fn a_server_is_started_only_where_adb_would_start_one() {
+        assert!(Address::parse("tcp:7000").unwrap().is_ours_to_start());
+        for socket in ["tcp:127.0.0.1:7000", "tcp:lab.example.com:7000"] {
+            assert!(!Address::parse(socket).unwrap().is_ours_to_start());
+        }
     }
 }

@@ -23,7 +23,7 @@ struct Inner {
 impl Server {
     /// `starter` is called when a local server refuses the connection.
     pub fn new(address: Address, starter: Option<Starter>) -> Self {
-        let starter = starter.filter(|_| address.is_local()).map(Mutex::new);
+        let starter = starter.filter(|_| address.is_ours_to_start()).map(Mutex::new);
         Self(Arc::new(Inner { address, starter }))
     }
 

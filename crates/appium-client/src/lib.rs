@@ -8,4 +8,4 @@ mod session;
 pub use capabilities::Capabilities;
 pub use client::{Client, Created};
 pub use failure::{Failure, Reply};
-pub use session::{Element, Session, TouchStep};
+pub use session::{Diagnosis, Element, Session, TouchStep};

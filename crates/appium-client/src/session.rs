@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::{pin::Pin, sync::Arc, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use mobiloop_outcome::{Code, Error};
@@ -13,7 +13,12 @@ const ELEMENT_KEY: &str = "element-6066-11e4-a52e-4f735466cecf";
 pub struct Session {
     client: Client,
     id: String,
+    diagnosis: Option<Diagnosis>,
 }
+
+/// Looks for the cause behind a failure that Appium does not explain.
+pub type Diagnosis =
+    Arc<dyn Fn() -> Pin<Box<dyn Future<Output = Option<Error>> + Send>> + Send + Sync>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Element(pub String);
@@ -29,7 +34,7 @@ pub enum TouchStep {
 
 impl Session {
     pub(crate) fn new(client: Client, id: &str) -> Self {
-        Self { client, id: id.to_owned() }
+        Self { client, id: id.to_owned(), diagnosis: None }
     }
 
     pub fn id(&self) -> &str {
@@ -42,7 +47,12 @@ impl Session {
 
     #[must_use]
     pub fn with_timeout(&self, timeout: Duration) -> Self {
-        Self::new(self.client.with_timeout(timeout), &self.id)
+        Self { client: self.client.with_timeout(timeout), ..self.clone() }
+    }
+
+    #[must_use]
+    pub fn diagnosed_by(self, diagnosis: Diagnosis) -> Self {
+        Self { diagnosis: Some(diagnosis), ..self }
     }
 
     /// `route` follows `/session/ID`.
@@ -59,7 +69,13 @@ impl Session {
     }
 
     async fn send(&self, method: Method, route: &[&str], body: Option<Value>) -> Reply<Value> {
-        self.client.send(method, &[&["session", &self.id], route].concat(), body).await
+        let reply = self.client.send(method, &[&["session", &self.id], route].concat(), body).await;
+        match (reply, &self.diagnosis) {
+            (Err(failure), Some(diagnose)) if failure.code() == Code::AutomationError => {
+                Err(diagnose().await.map_or(failure, Failure::from))
+            }
+            (reply, _) => reply,
+        }
     }
 
     pub async fn source(&self) -> Reply<String> {
@@ -88,9 +104,10 @@ impl Session {
         flag(&self.get(&["element", &element.0, "displayed"]).await?)
     }
 
-    pub async fn text(&self, element: &Element) -> Reply<String> {
+    /// `None` if the element does not tell.
+    pub async fn text(&self, element: &Element) -> Reply<Option<String>> {
         let text = self.get(&["element", &element.0, "text"]).await?;
-        Ok(text.as_str().unwrap_or_default().to_owned())
+        Ok(text.as_str().map(str::to_owned))
     }
 
     /// Empty if the element lacks it.
@@ -122,7 +139,10 @@ impl Session {
     /// Adds to what the element holds.
     pub async fn send_keys(&self, element: &Element, text: &str) -> Reply<()> {
         let body = json!({ "text": text, "value": text.chars().collect::<Vec<_>>() });
-        self.post(&["element", &element.0, "value"], body).await.map(drop)
+        self.post(&["element", &element.0, "value"], body)
+            .await
+            .map(drop)
+            .map_err(Failure::unquoted)
     }
 
     pub async fn touch(&self, steps: &[TouchStep]) -> Reply<()> {
@@ -148,7 +168,7 @@ impl Session {
     }
 
     pub async fn is_keyboard_shown(&self) -> Reply<bool> {
-        flag(&self.mobile("isKeyboardShown", json!({})).await?)
+        Ok(self.mobile("isKeyboardShown", json!({})).await? == true)
     }
 
     pub async fn set_clipboard(&self, text: &str) -> Reply<()> {

@@ -7,6 +7,7 @@ use std::{
 };
 
 use mobiloop_adb::{Address, Device, DeviceEntry, Server};
+use mobiloop_appium_client::Diagnosis;
 use mobiloop_outcome::{Code, Error, Result};
 use mobiloop_policy::{
     Config, Serial,
@@ -79,11 +80,7 @@ fn address(call: &Call) -> Result<Address> {
 }
 
 async fn start_server(config: Arc<Config>, address: Address) -> Result<()> {
-    // adb starts a server only for a socket that it knows to be local, and 127.0.0.1 is not one.
-    let socket = match &address {
-        Address::Tcp { port, .. } => format!("tcp:{port}"),
-        Address::Unix(_) => address.to_string(),
-    };
+    let socket = address.to_string();
     let adb = Command::new(&config, programs::android(&config, AndroidProgram::Adb)?);
     let mut launcher = adb.args(["-L", &socket, "start-server"]).start_daemon(None).await?;
     // The launcher returns when the server has looked for devices, so the first list is whole.
@@ -104,14 +101,14 @@ pub async fn list(call: &Call) -> Result<Vec<Listed>> {
     Ok(adb_server(call)?.devices().await?.into_iter().map(Listed::from).collect())
 }
 
-/// The named device, else the workspace's default, else `ANDROID_SERIAL`, else the only ready one.
+/// The named device, else `ANDROID_SERIAL`, else the workspace's default, else the only ready one.
 pub async fn choose_serial(call: &Call, named: Option<&Serial>) -> Result<String> {
     if let Some(serial) = named {
         return Ok(serial.as_str().to_owned());
     }
     let preferred = call.store().state::<Defaults>("defaults").read()?.serial;
     let variable = call.config().env.get("ANDROID_SERIAL").filter(|serial| !serial.is_empty());
-    if let Some(serial) = preferred.or(variable.map(str::to_owned)) {
+    if let Some(serial) = variable.map(str::to_owned).or(preferred) {
         return Ok(serial);
     }
     let service = call.service::<Adb>();
@@ -153,11 +150,6 @@ pub(super) async fn connect(call: &Call, serial: &str) -> Result<Phone> {
     Ok(phone)
 }
 
-/// The phone that a local Appium would use, if our adb server has it too.
-pub async fn phone_beside_appium(call: &Call, serial: &str) -> Option<Phone> {
-    Link::beside_appium(call, serial).ok()?.connect().await.ok()
-}
-
 /// The ready emulator that runs this virtual device.
 pub async fn serial_of_avd(call: &Call, avd: &str) -> Result<Option<String>> {
     let server = adb_server(call)?;
@@ -187,6 +179,15 @@ impl Link {
     /// Appium has started an adb server if it uses this one, so none is started here.
     pub fn beside_appium(call: &Call, serial: &str) -> Result<Self> {
         Ok(Self::new(call, &Server::new(address(call)?, None), serial))
+    }
+
+    /// Appium reports an unplugged phone as a crash of its own server.
+    pub fn absence(&self) -> Diagnosis {
+        let adb = self.adb.clone();
+        Arc::new(move || {
+            let adb = adb.clone();
+            Box::pin(async move { adb.ensure_ready().await.err() })
+        })
     }
 
     pub async fn connect(&self) -> Result<Phone> {

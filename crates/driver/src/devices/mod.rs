@@ -165,9 +165,11 @@ async fn over_adb(call: &Call, serial: &str, package: Option<String>) -> Result<
     Ok(Observer { driver, session: None })
 }
 
-fn over_appium(call: &Call, session: Session, record: &Record) -> Observer {
-    let link =
-        record.adb_serial(&session).and_then(|serial| Link::beside_appium(call, serial).ok());
+fn over_appium(call: &Call, mut session: Session, record: &Record) -> Observer {
+    let link = record.link(call, &session);
+    if let Some(link) = link.as_ref().filter(|_| record.is_on_adb) {
+        session = session.diagnosed_by(link.absence());
+    }
     let driver = AppiumDriver::new(session.clone(), record.identity(), link);
     Observer { driver: Arc::new(driver), session: Some(session) }
 }

@@ -12,7 +12,11 @@ use mobiloop_tool::Call;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{DriverKind, Identity, android::Profile};
+use super::Link;
+use crate::{
+    DriverKind, Identity,
+    android::{Phone, Profile},
+};
 
 /// `adb:<serial>` is a session that needs no Appium.
 pub const ADB_PREFIX: &str = "adb:";
@@ -31,6 +35,8 @@ pub struct Record {
     pub platform: Platform,
     pub package: Option<String>,
     pub simulated: bool,
+    /// Our adb server had the device too, so its word on the device counts.
+    pub is_on_adb: bool,
     /// It is kept all the same, because its device's log may still be wanted.
     pub ended: bool,
 }
@@ -48,8 +54,14 @@ impl Record {
             platform: if is_ios { Platform::Ios } else { Platform::Android },
             package: text("appPackage").or(text("bundleId")),
             simulated: text("deviceModel").is_some_and(|model| Profile::is_simulator(&model)),
-            ended: false,
+            ..Self::default()
         }
+    }
+
+    /// Adds what adb says of the device.
+    pub fn seen_as(&mut self, phone: &Phone) {
+        self.is_on_adb = true;
+        self.simulated |= phone.profile.simulated;
     }
 
     pub fn device(&self) -> &str {
@@ -67,10 +79,9 @@ impl Record {
     }
 
     /// A remote server's `emulator-5554` is not ours.
-    pub(super) fn adb_serial(&self, session: &Session) -> Option<&str> {
-        self.device
-            .as_deref()
-            .filter(|_| self.platform == Platform::Android && session.client().is_local())
+    pub(super) fn link(&self, call: &Call, session: &Session) -> Option<Link> {
+        let is_ours = self.platform == Platform::Android && session.client().is_local();
+        Link::beside_appium(call, self.device.as_deref().filter(|_| is_ours)?).ok()
     }
 }
 
@@ -112,16 +123,22 @@ pub async fn recall(call: &Call, session: &Session) -> Result<Record> {
     if let Some(record) = last(call.config(), |r| r.id == session.id() && r.server == server)? {
         return Ok(record);
     }
-    let quick = session.with_timeout(QUICK);
+    let quick = session.with_timeout(if session.client().is_local() { QUICK } else { QUICK * 10 });
     // Appium 2 has only the second route, and Appium 4 only the first.
     for route in [&["appium", "capabilities"][..], &[]] {
         match quick.get(route).await {
             Ok(granted) => {
-                let record = Record::of(session, &granted);
+                let mut record = Record::of(session, &granted);
+                if let Some(link) = record.link(call, session)
+                    && let Ok(phone) = link.connect().await
+                {
+                    record.seen_as(&phone);
+                }
                 remember(call.config(), record.clone())?;
                 return Ok(record);
             }
-            Err(failure) if failure.code() == Code::Unsupported => {}
+            Err(failure) if matches!(failure.code(), Code::Unsupported | Code::AutomationError) => {
+            }
             Err(failure) => return Err(failure.into()),
         }
     }

@@ -6,7 +6,7 @@ use mobiloop_outcome::{Code, Error, Result};
 use mobiloop_screen::{Intent, Node, NodeId, Point, Screen, View};
 
 use super::{
-    Entry, Locator, MatchMode, ReadBack, TextMatch,
+    Entry, Locator, MatchMode, ReadBack, Strategy, TextMatch,
     read_back::{self, judge},
     text, tree,
 };
@@ -53,12 +53,23 @@ pub async fn fill(
     text: &str,
     entry: Entry,
 ) -> Result<ReadBack> {
-    // A field that matches wins over a caption, and a caption with a field over any other text.
     let find = |view: &View| {
-        let rank = |node: &NodeId| {
-            (!view.screen.nodes[*node].editable, view.aim_at(*node, Intent::Fill).is_err())
-        };
-        Ok(tree::find(&view.screen, locator)?.into_iter().min_by_key(rank).map(|node| (node, ())))
+        let matches = tree::find(&view.screen, locator)?;
+        let nodes = &view.screen.nodes;
+        if locator.strategy == Strategy::Text {
+            // A field wins over a caption, and a caption with a field over any other text.
+            let rank =
+                |id: &NodeId| (!nodes[*id].editable, view.aim_at(*id, Intent::Fill).is_err());
+            return Ok(matches.into_iter().min_by_key(rank).map(|node| (node, ())));
+        }
+        let Some(&node) = matches.first() else { return Ok(None) };
+        if nodes[node..nodes[node].end].iter().any(|node| node.editable) {
+            return Ok(Some((node, ())));
+        }
+        Err(Error::new(
+            Code::Precondition,
+            format!("The element with {locator} is not a text field"),
+        ))
     };
     let aimed = aim(device, Intent::Fill, Duration::ZERO, find).await?;
     let Aimed { screen, node, .. } = aimed.ok_or_else(|| locator.not_found())?;

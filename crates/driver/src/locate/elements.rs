@@ -66,8 +66,17 @@ pub async fn wait_until(
     }
 }
 
-pub async fn tap(device: &Controller, session: &Session, locator: &Locator) -> Result<Element> {
-    let mut element = first(session, locator).await?;
+pub async fn tap(device: &Controller, session: &Session, locator: &Locator) -> Result<()> {
+    click(device, session, locator, first(session, locator).await?).await.map(drop)
+}
+
+/// Returns the element that was clicked, which is another if it had to be found again.
+async fn click(
+    device: &Controller,
+    session: &Session,
+    locator: &Locator,
+    mut element: Element,
+) -> Result<Element> {
     if is_under_keyboard(device, session, &element).await? {
         device.hide_keyboard().await?;
         element = first(session, locator).await?;
@@ -90,7 +99,11 @@ pub async fn fill(
     entry: Entry,
 ) -> Result<ReadBack> {
     // Flutter takes text only in a focused field, and may rebuild the field as it gains the focus.
-    let mut field = tap(device, session, locator).await?;
+    // Anything else is not clicked: a locator that names a button by mistake would press it.
+    let mut field = first(session, locator).await?;
+    if is_field(device.identity().platform, session, &field).await {
+        field = click(device, session, locator, field).await?;
+    }
     let write = async |field: &Element| match entry {
         Entry::Replace => appium::replace(session, field, text).await,
         Entry::Append => appium::append(session, device.identity().platform, field, text).await,
@@ -106,11 +119,10 @@ pub async fn fill(
     let mut pace = Pace::lasting(read_back::LIMIT);
     loop {
         let held = match session.text(&field).await {
-            Err(failure) if failure.is_stale() || failure.code() == Code::Unsupported => {
-                return Ok(ReadBack::Unreadable);
-            }
+            Err(failure) if failure.is_stale() || failure.code() == Code::Unsupported => None,
             held => held?,
         };
+        let Some(held) = held else { return Ok(ReadBack::Unreadable) };
         let is_hidden = held.is_empty()
             && session.attribute(&field, "password").await.is_ok_and(|flag| flag == "true");
         let verdict = judge(text, entry, &held, is_hidden);
@@ -118,6 +130,15 @@ pub async fn fill(
             return verdict;
         }
     }
+}
+
+async fn is_field(platform: Platform, session: &Session, element: &Element) -> bool {
+    let (attribute, endings) = match platform {
+        Platform::Android => ("class", ["EditText", "AutoCompleteTextView"]),
+        Platform::Ios => ("type", ["Field", "TextView"]),
+    };
+    let class = session.attribute(element, attribute).await.unwrap_or_default();
+    endings.iter().any(|ending| class.ends_with(ending))
 }
 
 async fn first(session: &Session, locator: &Locator) -> Result<Element> {

@@ -17,9 +17,10 @@ use mobiloop_outcome::{Code, Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use crate::focus::same_field;
 use crate::{Controller, Observer, wait};
 pub use act::tap_text;
-pub use read_back::ReadBack;
+pub use read_back::{ReadBack, judge};
 pub use text::{MatchMode, TextMatch};
 pub use tree::find;
 
@@ -115,7 +116,7 @@ async fn wait_until(
 
 pub async fn tap(device: &Controller, locator: &Locator) -> Result<()> {
     match locator.through_appium(device.observer()) {
-        Some(session) => elements::tap(device, session, locator).await.map(drop),
+        Some(session) => elements::tap(device, session, locator).await,
         None => act::tap(device, locator).await,
     }
 }

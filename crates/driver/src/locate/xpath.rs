@@ -44,6 +44,10 @@ fn evaluate(screen: &Screen, xpath: &str, tag: fn(&Node) -> &str) -> Result<Vec<
         let document = package.as_document();
         let root = document.create_element("hierarchy");
         document.root().append_child(root);
+        // The evaluator wrongly takes `!=` for true of an attribute that is missing.
+        if xpath.contains("!=") {
+            describe(root, &Node::default(), 0);
+        }
         let mut elements: Vec<Element> = Vec::with_capacity(screen.nodes.len());
         let mut child_counts: HashMap<Option<NodeId>, usize> = HashMap::new();
         for node in &screen.nodes {

@@ -153,7 +153,7 @@ struct Source {
 async fn page_source(call: Call, on: OnSession) -> Result<FromSession<Source>> {
     let snapshot = on.observe(&call).await?.snapshot().await?;
     let mut source = evidence::redacted_source(&call, &snapshot);
-    let limit = LONGEST_SOURCE.min(call.config().max_output_bytes as usize);
+    let limit = LONGEST_SOURCE.min(call.config().max_output_bytes);
     let truncated = source.len() > limit;
     let save = || call.save("sources", "page-source", "xml", source.as_bytes());
     let source_path = truncated.then(save).transpose()?;

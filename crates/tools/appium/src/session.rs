@@ -65,7 +65,7 @@ async fn create(call: Call, input: CreateInput) -> Result<FromSession<Answer>> {
     let client = sessions::client(&call, input.server_url.as_ref());
     guard(&call, &client, &mut capabilities)?;
     let device = pin_device(&call, &client, &mut capabilities).await?;
-    let (mut _turn, mut _slot) = (None, None);
+    let (mut _turn, mut _slot, mut on_adb) = (None, None, None);
     if let Some(device) = &device {
         _turn = Some(take_turn(&call, device).await?);
         // Appium may see a device that our adb server does not.
@@ -79,6 +79,7 @@ async fn create(call: Call, input: CreateInput) -> Result<FromSession<Answer>> {
                 capabilities.or_insert("adbPort", port);
             }
             _slot = Some(agent::step_aside(&call, &phone).await?);
+            on_adb = Some(phone);
         }
     }
 
@@ -88,6 +89,9 @@ async fn create(call: Call, input: CreateInput) -> Result<FromSession<Answer>> {
         client.with_timeout(CREATE_LIMIT).create_session(capabilities).await?;
     let mut record = Record::of(&session, &value["capabilities"]);
     (record.device, record.package) = (record.device.or(device), record.package.or(package));
+    if let Some(phone) = &on_adb {
+        record.seen_as(phone);
+    }
     call.on_device(record.device(), record.simulated);
     sessions::remember(call.config(), record)?;
     let session_id = session.id().to_owned();
