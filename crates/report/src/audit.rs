@@ -106,18 +106,23 @@ fn replaced_apps(store: &Store, run: &Run, verdict: &RunVerdict) -> Result<Vec<S
     Ok(replaced)
 }
 
+/// The run's saved files that are missing or no longer as they were recorded. Blocks.
+pub fn altered_files(workspace: &Workspace, run: &Run) -> Vec<String> {
+    Files::check(workspace, run).altered
+}
+
 /// A run's files against their recorded hashes.
 #[derive(Default)]
-pub(crate) struct Files {
+struct Files {
     /// In the artifacts folder, where nothing is ever rewritten.
-    pub altered: Vec<String>,
+    altered: Vec<String>,
     /// Elsewhere in the workspace, where work goes on.
-    pub changed: Vec<String>,
-    pub count: usize,
+    changed: Vec<String>,
+    count: usize,
 }
 
 impl Files {
-    pub fn check(workspace: &Workspace, run: &Run) -> Self {
+    fn check(workspace: &Workspace, run: &Run) -> Self {
         let mut recorded: BTreeMap<&str, (&Entry, &Evidence)> = BTreeMap::new();
         for entry in &run.entries {
             for evidence in &entry.evidence {

@@ -62,15 +62,12 @@ impl Html<'_> {
     }
 
     fn tally(&self) -> String {
-        let all = self.page.counted().count();
+        let checks = self.page.checks();
         let passed =
-            self.page.counted().filter(|step| step.result() == "passed" && !step.outdated).count();
-        match all {
+            checks.iter().filter(|step| step.result() == "passed" && !step.outdated).count();
+        match checks.len() {
             0 => "No check was recorded".to_owned(),
-            _ => format!(
-                "{passed} of {all} recorded {} passed",
-                if all == 1 { "check" } else { "checks" }
-            ),
+            all => format!("Checks passed: {passed} of {all}"),
         }
     }
 

@@ -25,10 +25,10 @@ struct Problem {
     message: String,
 }
 
-/// One case for each counted check, and one for the run, so that no view shows green for a run
+/// One case for each check, and one for the run, so that no view shows green for a run
 /// that did not pass.
 pub fn render(page: &Page) -> io::Result<Vec<u8>> {
-    let cases: Vec<_> = page.counted().map(check).chain([whole_run(page)]).collect();
+    let cases: Vec<_> = page.checks().into_iter().map(check).chain([whole_run(page)]).collect();
     let count = |element| {
         cases
             .iter()
@@ -36,12 +36,16 @@ pub fn render(page: &Page) -> io::Result<Vec<u8>> {
             .count()
             .to_string()
     };
+    let outermost = page.steps.iter().filter(|step| !step.is_inner);
     let totals = [
         ("name", legal(&page.title)),
         ("tests", cases.len().to_string()),
         ("failures", count("failure")),
         ("errors", count("error")),
-        ("time", seconds(cases.iter().fold(0, |sum, case| case.millis.saturating_add(sum)))),
+        (
+            "time",
+            seconds(outermost.fold(0, |sum, step| step.entry.duration_ms.saturating_add(sum))),
+        ),
     ];
     let totals = || totals.iter().map(|(name, value)| (*name, value.as_str()));
     let marks = page.marks.iter().map(|(name, _)| (*name, "true".to_owned()));

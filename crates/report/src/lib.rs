@@ -9,15 +9,16 @@ mod page;
 mod pictures;
 mod steps;
 
+use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use mobiloop_artifacts::{Iteration, Run, RunVerdict, Store, write_atomically};
+use mobiloop_artifacts::{Iteration, Run, RunVerdict, Store};
 use mobiloop_outcome::{IoContext, Result};
 use mobiloop_policy::Config;
 
-pub use audit::{Audit, Integrity, audit};
+pub use audit::{Audit, Integrity, altered_files, audit};
 
 /// What a report is made from.
 pub struct Report<'a> {
@@ -48,7 +49,13 @@ pub fn write(config: &Arc<Config>, report: &Report) -> Result<Written> {
     };
     file.write_all(markdown::render(&page).as_bytes())
         .cannot(format_args!("write {}", written.markdown.display()))?;
-    write_atomically(&written.junit, &junit::render(&page).cannot("make the JUnit report")?)?;
-    write_atomically(&written.html, html::render(config, &page)?.as_bytes())?;
+    let junit = junit::render(&page).cannot("make the JUnit report")?;
+    for (path, content) in
+        [(&written.junit, junit), (&written.html, html::render(config, &page)?.into_bytes())]
+    {
+        File::create_new(path)
+            .and_then(|mut file| file.write_all(&content))
+            .cannot(format_args!("write {}", path.display()))?;
+    }
     Ok(written)
 }

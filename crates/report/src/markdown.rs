@@ -17,7 +17,8 @@ pub fn render(page: &Page) -> String {
     );
 
     let rows: Vec<_> = page
-        .counted()
+        .checks()
+        .into_iter()
         .map(|step| {
             let device = step.entry.device.as_deref().unwrap_or_default();
             format!(

@@ -1,13 +1,15 @@
 //! What every form of the report says, worked out once.
 
+use std::collections::HashSet;
+
 use mobiloop_artifacts::{Entry, Evidence, Iteration, Standing, now};
 use mobiloop_outcome::Status;
-use mobiloop_policy::{Config, redact};
+use mobiloop_policy::{Config, Workspace, redact};
 use mobiloop_triage::{Diagnostic, FailedTest};
 use serde::Deserialize;
 
 use crate::Report;
-use crate::audit::Files;
+
 use crate::steps::{self, Step};
 
 pub struct Page<'a> {
@@ -34,6 +36,7 @@ pub struct Fault<'a> {
     pub details: Details,
     /// The screen as it was last seen before the failure was recorded.
     pub screen: Option<&'a Evidence>,
+    pub screen_caption: &'static str,
 }
 
 /// What triage left in an entry.
@@ -105,8 +108,12 @@ impl<'a> Page<'a> {
                 "An app was checked that MobiLoop did not build from this workspace.",
             ),
         ];
+        let mut altered = crate::altered_files(&config.workspace, run);
+        altered.retain(|alert| !run.alterations.contains(alert));
         let last = report.iterations.len().saturating_sub(1);
-        let pass = |(index, record)| Pass::of(record, index == last, verdict.standing, &shown);
+        let pass = |(index, record)| {
+            Pass::of(record, index == last, verdict.standing, &config.workspace, &shown)
+        };
         Self {
             title: shown(report.title),
             summary: report.summary.map(shown),
@@ -118,12 +125,7 @@ impl<'a> Page<'a> {
                 .map(|(_, name, meaning)| (name, meaning))
                 .collect(),
             fault: (verdict.standing != Standing::Passed).then(|| Fault::of(report)),
-            alerts: [
-                &run.alterations[..],
-                &Files::check(&config.workspace, run).altered,
-                &run.warnings,
-            ]
-            .concat(),
+            alerts: [&run.alterations[..], &altered[..], &run.warnings].concat(),
             steps: steps::in_order(run, verdict),
             iterations: report.iterations.iter().enumerate().map(pass).collect(),
             run_id: &run.id,
@@ -132,9 +134,24 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// The latest result of each check and build, which is what the verdict is made of.
-    pub fn counted(&self) -> impl Iterator<Item = &Step<'a>> {
-        self.steps.iter().filter(|step| step.counted)
+    /// What the verdict is made of: the latest result of each check and build, and after a loop
+    /// the last result of each check in it.
+    pub fn checks(&self) -> Vec<&Step<'a>> {
+        let mut checks = Vec::new();
+        for call in self.steps.chunk_by(|_, next| next.is_inner) {
+            let outer = &call[0];
+            let mut seen = HashSet::new();
+            let is_shown = |step: &&Step| {
+                let is_part = outer.counted && step.is_result() && seen.insert(step.label());
+                // A step that the loop got past says nothing of how it ended.
+                step.counted
+                    || (is_part && (step.result() == "passed" || outer.result() != "passed"))
+            };
+            let inner: Vec<_> = call[1..].iter().rev().filter(is_shown).collect();
+            checks
+                .extend(outer.counted.then_some(outer).into_iter().chain(inner.into_iter().rev()));
+        }
+        checks
     }
 }
 
@@ -163,6 +180,12 @@ impl<'a> Fault<'a> {
             next: &verdict.cause.next_suggested_action,
             details: deciding.map(Details::of).unwrap_or_default(),
             screen,
+            screen_caption: match deciding {
+                Some(entry) if entry.tool.ends_with("screenshot_diff") => {
+                    "What differs from the baseline"
+                }
+                _ => "The screen at the failure",
+            },
         }
     }
 }
@@ -172,6 +195,7 @@ impl Pass {
         record: &Iteration,
         is_last: bool,
         standing: Standing,
+        workspace: &Workspace,
         shown: &dyn Fn(&str) -> String,
     ) -> Self {
         let says_passed = record.test_result.to_lowercase().starts_with("pass");
@@ -187,7 +211,9 @@ impl Pass {
         } else {
             ("claimed", "stated by the caller and not verified".to_owned())
         };
-        let artifacts = Some(record.artifacts.join(", "));
+        let artifacts: Vec<_> =
+            record.artifacts.iter().map(|path| workspace.relative(path.as_ref())).collect();
+        let artifacts = Some(artifacts.join(", "));
         let fields = [
             ("Goal", Some(&record.goal)),
             ("Build", Some(&record.build)),

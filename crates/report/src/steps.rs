@@ -63,14 +63,20 @@ impl Step<'_> {
         }
     }
 
+    pub fn is_result(&self) -> bool {
+        matches!(self.entry.kind, Kind::Check | Kind::Build) && self.entry.outcome.is_some()
+    }
+
     pub fn marks(&self) -> Vec<&'static str> {
-        let is_result =
-            matches!(self.entry.kind, Kind::Check | Kind::Build) && self.entry.outcome.is_some();
         let marks = [
             (self.outdated, "stale"),
             (self.entry.flaky, "flaky"),
-            (self.entry.simulated, "simulated"),
-            (is_result && !self.counted && !self.is_inner, "superseded"),
+            (
+                self.entry.simulated
+                    && (!self.is_inner || self.is_result() || !self.entry.evidence.is_empty()),
+                "simulated",
+            ),
+            (self.is_result() && !self.counted && !self.is_inner, "superseded"),
         ];
         marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect()
     }
@@ -85,6 +91,7 @@ impl Step<'_> {
 
     pub fn duration(&self) -> String {
         match self.entry.duration_ms {
+            _ if self.entry.kind == Kind::Iteration => String::new(),
             ms @ ..1000 => format!("{ms} ms"),
             ms @ ..60_000 => format!("{}.{} s", ms / 1000, ms % 1000 / 100),
             ms => format!("{} min {} s", ms / 60_000, ms % 60_000 / 1000),

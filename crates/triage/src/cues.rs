@@ -72,6 +72,10 @@ impl<T> Table<T> {
             .filter(move |hit| hit.pattern.is_none_or(|pattern| pattern.is_match(line)))
     }
 
+    pub fn cues(&self) -> impl Iterator<Item = &'static str> {
+        self.rules.iter().flat_map(|rule| rule.cues).copied()
+    }
+
     fn pattern(&self, rank: usize) -> Option<&Regex> {
         let pattern = self.rules[rank].pattern;
         let compile = || Regex::new(&ascii_words(pattern)).expect("a valid pattern");

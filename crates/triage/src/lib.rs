@@ -93,3 +93,12 @@ fn device_decides(device: &LogTriage, build: &BuildTriage, is_build: bool) -> bo
         (Outcome::CouldNotCheck, _) => !is_build,
     }
 }
+
+/// The literal texts that a log of this kind is searched for.
+pub fn cues(kind: LogKind) -> Vec<&'static str> {
+    match kind {
+        LogKind::Device => device::cues(),
+        LogKind::Build => build::cues(),
+        LogKind::Unknown => [device::cues(), build::cues()].concat(),
+    }
+}

@@ -44,3 +44,7 @@ impl Scanner {
         verdict::judge(self.facts, shape, known, reported)
     }
 }
+
+pub fn cues() -> Vec<&'static str> {
+    rules::TABLE.cues().chain(blame::TABLE.cues()).collect()
+}

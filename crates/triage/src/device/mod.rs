@@ -86,3 +86,7 @@ impl Scanner {
         self.collector.finish(shape)
     }
 }
+
+pub fn cues() -> Vec<&'static str> {
+    rules::TABLE.cues().collect()
+}
