@@ -5,8 +5,13 @@ use std::time::Duration;
 use mobiloop_driver::{Target, control, log_since_mark, observe};
 use mobiloop_outcome::{Code, Result};
 use mobiloop_simulator::{Apk, Fault, sample};
+use mobiloop_testkit::Harness;
 use mobiloop_tool::{Call, Effects, NoInput, Tool};
 use serde_json::{Value, json};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpListener,
+};
 
 use crate::{APP, Rig};
 
@@ -77,4 +82,29 @@ async fn a_url_arrives_unchanged_or_is_said_to_have_no_app() {
         rig.harness.error("probe.open", json!({"url": "nobody://home"})).await.code,
         Code::NotFound
     );
+}
+
+/// An adb server whose one device runs every command with success and no output.
+async fn serve_a_mute_device(listener: TcpListener) -> std::io::Result<()> {
+    loop {
+        let (mut client, _) = listener.accept().await?;
+        for _transport_then_service in 0..2 {
+            let mut length = [0; 4];
+            client.read_exact(&mut length).await?;
+            let length = usize::from_str_radix(str::from_utf8(&length).unwrap(), 16).unwrap();
+            client.read_exact(&mut vec![0; length]).await?;
+            client.write_all(b"OKAY").await?;
+        }
+        let exit_with_zero = [3, 1, 0, 0, 0, 0];
+        client.write_all(&exit_with_zero).await?;
+    }
+}
+
+#[tokio::test]
+async fn a_log_that_does_not_echo_our_marker_is_dead() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let socket = format!("tcp:{}", listener.local_addr().unwrap());
+    let harness = Harness::with_env(crate::tools(), &[("ADB_SERVER_SOCKET", &socket)]);
+    tokio::spawn(serve_a_mute_device(listener));
+    assert_eq!(harness.ok("device.pull_logs", json!({"serial": "mute"})).await["coverage"], "dead");
 }
