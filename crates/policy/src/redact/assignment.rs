@@ -4,11 +4,14 @@ use std::ops::Range;
 
 use super::{
     Finding, Kind, Syntax,
+    expression::is_expression,
     keys::{Class, Key},
     scan::{Context, is_word},
     shapes, values,
 };
 
+/// Inside a longer value that was rejected, no value is read farther than this.
+const LONG_VALUE: usize = 64;
 const SCHEMES: [&str; 7] = ["basic", "bearer", "digest", "token", "negotiate", "oauth", "apikey"];
 
 /// What ties a name to its value.
@@ -27,11 +30,13 @@ enum Link {
 /// The secret that `key` names. A long value that is none moves `rejected` past it.
 pub(super) fn value_of(context: &Context, key: &Key, rejected: &mut usize) -> Option<Finding> {
     let (link, start, key_is_quoted) = link(context, key)?;
+    let mut text = context.text;
     if start < *rejected {
-        return None;
+        let cut = context.skip(text.len().min(start + LONG_VALUE), |byte| byte & 0xc0 == 0x80);
+        text = &text[..cut];
     }
     let open_quote = context.open_quote.filter(|_| !key_is_quoted);
-    let context = &Context { open_quote, ..*context };
+    let context = &Context { text, open_quote, ..*context };
     let literal = quoted(context, start);
     if matches!(key.class, Class::Authorization | Class::Cookie)
         && link != Link::Element
@@ -46,14 +51,14 @@ pub(super) fn value_of(context: &Context, key: &Key, rejected: &mut usize) -> Op
         (None, Link::Pair) => return None,
         (None, _) => bare(context, key, start),
     };
-    if range.len() > 256 {
-        *rejected = range.end;
+    if range.len() > LONG_VALUE {
+        *rejected = range.end.max(*rejected);
     }
     let value = &context.text[range.clone()];
     let is_data = match link {
         Link::Pair => values::looks_random(value),
         Link::Element => context.before(key.start) == b'<' || values::looks_random(value),
-        _ => is_quoted || !is_expression(context, key, link, &range),
+        _ => is_quoted || !is_expression(context, key, link == Link::Colon, &range),
     };
     let is_scheme =
         SCHEMES.iter().any(|scheme| value.trim_ascii().eq_ignore_ascii_case(scheme.as_bytes()));
@@ -161,6 +166,12 @@ fn quoted(context: &Context, at: usize) -> Option<Range<usize>> {
     if !is_escaped && context.has(opening + 1, "\\\"") {
         return quoted(context, opening + 1);
     }
+    if !is_escaped
+        && context.text[opening..].starts_with(&[quote; 3])
+        && context.byte(opening + 3) != quote
+    {
+        return quoted(&Context { open_quote: None, ..*context }, opening + 2);
+    }
     let mut end = opening + 1;
     while end < context.text.len() {
         match (context.byte(end), context.byte(end + 1)) {
@@ -191,45 +202,6 @@ fn bare(context: &Context, key: &Key, start: usize) -> Range<usize> {
         end = context.skip_back(end, end - start, |byte| b",;)]}>".contains(&byte));
     }
     start..context.skip_back(end, end - start, |byte| byte == b' ')
-}
-
-/// Whether an unquoted value is code, or an object's description, and not the secret itself.
-fn is_expression(context: &Context, key: &Key, link: Link, range: &Range<usize>) -> bool {
-    let value = &context.text[range.clone()];
-    if context.syntax == Syntax::Code {
-        let in_text = context.open_quote.is_some() || b"?&".contains(&context.before(key.start));
-        let is_tight = link == Link::Equals && range.start == key.end + 1;
-        let is_constant = value.len() >= 20 && !value.contains(&b'.') && !value.contains(&b'_');
-        return !(values::looks_random(value)
-            && (in_text || is_tight || is_constant && !is_camel_case(value)));
-    }
-    let name = &value[..value
-        .iter()
-        .take_while(|byte| byte.is_ascii_alphabetic() || b"_.?".contains(byte))
-        .count()];
-    let next = context.byte(range.start + name.len());
-    let is_spaced = link == Link::Colon || context.before(range.start) == b' ';
-    let is_member = name.strip_suffix(b".").unwrap_or(name).contains(&b'.');
-    let is_whole = name.len() == value.len();
-    let is_statement =
-        is_whole && is_spaced && (next == b';' || is_member || name.eq_ignore_ascii_case(key.name));
-    let is_type = is_whole && link == Link::Colon && name.trim_ascii().starts_with(b"String")
-        || name == b"string";
-    let is_call = next == b'(' && (is_spaced || value.ends_with(b"(")) && !name.is_empty();
-    let is_object =
-        next == b'{' || next == b'@' && name.iter().filter(|byte| **byte == b'.').count() >= 2;
-    is_statement
-        || is_type
-        || is_call
-        || is_object
-        || value.starts_with(b"[")
-        || value.starts_with(b"$") && value.len() == 1
-}
-
-fn is_camel_case(value: &[u8]) -> bool {
-    value
-        .windows(6)
-        .any(|run| run[0].is_ascii_uppercase() && run[1..].iter().all(u8::is_ascii_lowercase))
 }
 
 /// The credentials after an authorization scheme, or a whole list of cookies.

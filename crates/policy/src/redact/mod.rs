@@ -4,6 +4,7 @@
 //! A marker never spans a line break: redaction keeps line numbers.
 
 mod assignment;
+mod expression;
 mod keys;
 mod personal;
 mod private_key;

@@ -16,13 +16,10 @@ const FILE_EXTENSIONS: [&str; 9] = ["db", "gz", "js", "kt", "md", "rb", "rc", "s
 const NOT_PEOPLE: [&str; 6] = ["break", "continue", "git", "return", "super", "this"];
 const RESERVED_DOMAINS: [&str; 3] = ["example.com", "example.net", "example.org"];
 
-/// The address around the `@` at `at`. It starts no earlier than `floor`.
-pub(super) fn email(context: &Context, at: usize, floor: usize) -> Option<Finding> {
+/// The address around the `@` at `at`.
+pub(super) fn email(context: &Context, at: usize) -> Option<Finding> {
     let is_local = |byte| is_word(byte) || b".+-%".contains(&byte);
-    let mut start = context.skip_back(at, 64.min(at - floor), is_local);
-    if context.before(start) == b'\\' && b"nrt".contains(&context.byte(start)) {
-        start += 1;
-    }
+    let start = context.skip_back(at, 64.min(at - context.floor), is_local);
     let start = context.skip(start, |byte| b".+-%".contains(&byte));
     let end = context
         .skip_up_to(at + 1, 255, |byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));

@@ -1,8 +1,8 @@
 //! The single pass. Each rule looks a bounded way around its trigger, or consumes what it read.
 
 use super::{
-    Finding, MARKER_PREFIX, Syntax, assignment, keys::Key, personal, private_key::PrivateKey,
-    shapes,
+    Finding, Kind, MARKER_PREFIX, Syntax, assignment, keys::Key, personal,
+    private_key::PrivateKeys, shapes,
 };
 use crate::text::escape_len;
 
@@ -13,6 +13,9 @@ pub(super) struct Context<'a> {
     pub syntax: Syntax,
     /// The quote of the string literal that is open on this line.
     pub open_quote: Option<u8>,
+    pub in_comment: bool,
+    /// The end of the last finding or escape, which no rule may look behind.
+    pub floor: usize,
 }
 
 impl Context<'_> {
@@ -21,9 +24,9 @@ impl Context<'_> {
         self.text.get(at).copied().unwrap_or(0)
     }
 
-    /// The byte before `at`, or a line break at the start.
+    /// The byte before `at`, or a line break at the start and at the floor.
     pub fn before(&self, at: usize) -> u8 {
-        at.checked_sub(1).map_or(b'\n', |at| self.byte(at))
+        if at == 0 || at == self.floor { b'\n' } else { self.byte(at - 1) }
     }
 
     pub fn has(&self, at: usize, expected: &str) -> bool {
@@ -70,36 +73,45 @@ pub(super) fn is_word(byte: u8) -> bool {
 /// Keeps what must carry over from one piece of a stream to the next.
 pub(super) struct Scanner {
     syntax: Syntax,
-    private_key: Option<PrivateKey>,
+    private_keys: PrivateKeys,
 }
 
 impl Scanner {
     pub fn new(syntax: Syntax) -> Self {
-        Self { syntax, private_key: None }
+        Self { syntax, private_keys: PrivateKeys::default() }
     }
 
     pub fn scan(&mut self, text: &[u8]) -> Vec<Finding> {
-        let mut pass = Pass {
-            context: Context { text, syntax: self.syntax, open_quote: None },
-            findings: Vec::new(),
-            no_shape_before: 0,
-            no_value_before: 0,
-        };
+        let context =
+            Context { text, syntax: self.syntax, open_quote: None, in_comment: false, floor: 0 };
+        let mut pass =
+            Pass { context, findings: Vec::new(), no_shape_before: 0, no_value_before: 0 };
         let mut at = 0;
-        while at < text.len() {
-            if let Some(key) = &mut self.private_key {
-                if !key.hide_body(&pass.context, at, &mut pass.findings) {
-                    self.private_key = None;
-                }
-                at = pass.findings.last().map_or(at, |last| last.range.end.max(at));
-                if self.private_key.is_some() {
-                    break;
-                }
-            }
-            (at, self.private_key) = pass.run(at);
+        while let Some(&byte) = text.get(at) {
+            at = match byte {
+                b' ' | b'.' | b'-' => at + 1,
+                _ if is_word(byte) => pass.word(at),
+                _ => pass.punctuation(at, byte),
+            };
         }
-        pass.findings
+        let bodies = self.private_keys.bodies(&context);
+        if bodies.is_empty() { pass.findings } else { merged([bodies, pass.findings].concat()) }
     }
+}
+
+fn merged(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by_key(|finding| finding.range.start);
+    findings.dedup_by(|next, last| {
+        let overlaps = next.range.start < last.range.end;
+        if overlaps {
+            *last = Finding {
+                range: last.range.start..last.range.end.max(next.range.end),
+                kind: Kind::PrivateKey,
+            };
+        }
+        overlaps
+    });
+    findings
 }
 
 struct Pass<'a> {
@@ -111,23 +123,6 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    /// Scans to the end of the text, or to the end of a private key's header.
-    fn run(&mut self, mut at: usize) -> (usize, Option<PrivateKey>) {
-        let text = self.context.text;
-        while let Some(&byte) = text.get(at) {
-            if is_word(byte) {
-                at = self.word(at);
-            } else if byte != b'-' {
-                at = self.punctuation(at, byte);
-            } else if let Some(end) = PrivateKey::header_end(&self.context, at) {
-                return (end, Some(PrivateKey::default()));
-            } else {
-                at += 1;
-            }
-        }
-        (at, None)
-    }
-
     fn word(&mut self, start: usize) -> usize {
         let context = self.context;
         let end = context.skip(start, is_word);
@@ -147,26 +142,19 @@ impl Pass<'_> {
     fn punctuation(&mut self, at: usize, byte: u8) -> usize {
         let context = self.context;
         let found = match byte {
-            b'@' => {
-                personal::email(&context, at, self.findings.last().map_or(0, |last| last.range.end))
-            }
+            b'@' => personal::email(&context, at),
             b'+' => personal::international_phone(&context, at),
             b'(' => personal::national_phone(&context, at),
             b':' => shapes::url_password(&context, at),
-            b'[' if context.has(at, MARKER_PREFIX) => return context.skip(at + 1, is_word),
-            0x1b => return at + escape_len(&context.text[at..]),
-            // An escape must not glue its letters to the word that follows.
-            b'\\' if b"nrt\\\"'".contains(&context.byte(at + 1)) => return at + 2,
-            b'%' if matches!(context.byte(at + 1), b'2' | b'3')
-                && context.byte(at + 2).is_ascii_hexdigit() =>
-            {
-                return at + 3;
+            b'[' | 0x1b | b'\\' | b'%' => {
+                let Some(length) = escape_length(&context, at) else { return at + 1 };
+                self.context.floor = if byte == b'%' { self.context.floor } else { at + length };
+                return at + length;
             }
-            b'\n' | b'"' | b'\'' => {
-                self.track_quote(at);
+            _ => {
+                self.track(at);
                 None
             }
-            _ => None,
         };
         self.record(found, at + 1).unwrap_or(at + 1)
     }
@@ -176,23 +164,38 @@ impl Pass<'_> {
         let finding = found?;
         for at in passed..finding.range.start {
             if self.context.before(at) != b'\\' {
-                self.track_quote(at);
+                self.track(at);
             }
         }
-        let end = finding.range.end;
+        self.context.floor = finding.range.end;
         self.findings.push(finding);
-        Some(end)
+        Some(self.context.floor)
     }
 
-    fn track_quote(&mut self, at: usize) {
+    /// Follows strings and comments along a line.
+    fn track(&mut self, at: usize) {
         let context = &mut self.context;
-        context.open_quote = match (context.byte(at), context.open_quote) {
-            (b'\n', _) => None,
-            (quote, Some(open)) if quote == open => None,
+        match (context.byte(at), context.open_quote) {
+            (b'\n', _) => (context.open_quote, context.in_comment) = (None, false),
+            (quote, Some(open)) if quote == open => context.open_quote = None,
             // An apostrophe opens nothing.
-            (b'\'', None) if !context.before(at).is_ascii_alphabetic() => Some(b'\''),
-            (b'"', None) => Some(b'"'),
-            (_, open) => open,
-        };
+            (b'\'', None) if !context.before(at).is_ascii_alphabetic() => {
+                context.open_quote = Some(b'\'')
+            }
+            (b'"', None) => context.open_quote = Some(b'"'),
+            (b'/', None) if context.before(at) == b'/' => context.in_comment = true,
+            (b'#', None) if context.byte(at + 1) == b' ' => context.in_comment = true,
+            _ => {}
+        }
+    }
+}
+
+/// An escape must not glue its letters to the word that follows, and a marker holds no name.
+fn escape_length(context: &Context, at: usize) -> Option<usize> {
+    match context.text[at..] {
+        [0x1b, ..] => Some(escape_len(&context.text[at..])),
+        [b'\\', b'n' | b'r' | b't' | b'\\' | b'"' | b'\'', ..] => Some(2),
+        [b'%', b'2' | b'3', digit, ..] if digit.is_ascii_hexdigit() => Some(3),
+        _ => context.has(at, MARKER_PREFIX).then(|| context.skip(at + 1, is_word) - at),
     }
 }

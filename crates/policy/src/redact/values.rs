@@ -122,7 +122,7 @@ pub(super) fn is_secret(key: &Key, value: &[u8], syntax: Syntax) -> bool {
             && !is_count
             && !is_folder;
     }
-    if is_location(value) {
+    if is_location(value) || is_version(value) {
         return false;
     }
     if looks_random(value) {
@@ -133,6 +133,15 @@ pub(super) fn is_secret(key: &Key, value: &[u8], syntax: Syntax) -> bool {
         _ => value.len() >= 6 && !value.contains(&b' ') && value.is_ascii(),
     };
     is_plausible && syntax != Syntax::Translation && !is_placeholder(value) && !is_label(key, value)
+}
+
+/// What a package such as `js-cookie` is given in a manifest.
+fn is_version(value: &[u8]) -> bool {
+    let number = &value[value.iter().take_while(|byte| b"^~<>=v".contains(byte)).count()..];
+    let is_number =
+        |part: &[u8]| (1..5).contains(&part.len()) && part.iter().all(u8::is_ascii_digit);
+    number.split(|byte| b".-".contains(byte)).take(3).filter(|part| is_number(part)).count() == 3
+        && number.contains(&b'.')
 }
 
 fn is_location(value: &[u8]) -> bool {
