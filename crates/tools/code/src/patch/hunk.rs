@@ -23,7 +23,9 @@ pub struct Hunk<'a> {
 
 impl<'a> Hunk<'a> {
     /// Reads the hunk whose `@@` line is `lines[0]`, and says how many lines it took.
-    pub fn read(lines: &[&'a str]) -> (Self, usize) {
+    ///
+    /// In git's format only `diff --git` starts a file, so right counts settle what `---` is.
+    pub fn read(lines: &[&'a str], is_git_format: bool) -> (Self, usize) {
         let mut ranges = lines[0].trim_start_matches('@').split_whitespace();
         let mut range = |sign| {
             let range = ranges.next()?.strip_prefix(sign)?;
@@ -34,7 +36,7 @@ impl<'a> Hunk<'a> {
         let rest = &lines[1..];
         let counts = old.zip(new).map(|((_, old), (_, new))| (old, new));
         let length = counts
-            .and_then(|counts| counted_length(rest, counts))
+            .and_then(|counts| counted_length(rest, counts, is_git_format))
             .unwrap_or_else(|| apparent_length(rest));
 
         let mut body: Vec<Line> = Vec::new();
@@ -82,11 +84,16 @@ pub fn is_signature(lines: &[&str]) -> bool {
 }
 
 /// The hunk's length by its header, if the lines bear that out.
-fn counted_length(lines: &[&str], (mut old, mut new): (usize, usize)) -> Option<usize> {
+fn counted_length(
+    lines: &[&str],
+    (mut old, mut new): (usize, usize),
+    is_git_format: bool,
+) -> Option<usize> {
     let mut length = 0;
     while old > 0 || new > 0 || lines.get(length).is_some_and(|line| is_no_newline_note(line)) {
         // Too high a count must not swallow the next file's header.
-        let is_header = starts_file(&lines[length..])
+        let is_header = !is_git_format
+            && starts_file(&lines[length..])
             && lines[length].contains('/')
             && lines[length + 1].contains('/');
         let line = lines.get(length).filter(|_| !is_header)?;

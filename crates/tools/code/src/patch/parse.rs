@@ -48,7 +48,7 @@ pub fn parse(patch: &str) -> Result<Vec<FilePatch<'_>>> {
     let mut files: Vec<FilePatch> = Vec::new();
     // Prose may stand around a diff, but not among its hunks, where it would hide lines.
     let mut follows_hunk = false;
-    let mut at = 0;
+    let (mut at, mut is_git_format) = (0, false);
     while let Some(line) = lines.get(at) {
         let rest = &lines[at..];
         let fault = |what: &str| Error::invalid(format!("Line {} of the patch {what}", at + 1));
@@ -56,12 +56,13 @@ pub fn parse(patch: &str) -> Result<Vec<FilePatch<'_>>> {
             let (file, length) = read_header(rest)
                 .map_err(|error| error.within(format_args!("Line {} of the patch", at + 1)))?;
             files.push(file);
+            is_git_format = line.starts_with("diff --git ");
             (at, follows_hunk) = (at + length, true);
         } else if line.starts_with("@@") {
             let file = files
                 .last_mut()
                 .ok_or_else(|| fault("starts a hunk, but no file was named").next(FORMAT))?;
-            let (hunk, length) = Hunk::read(rest);
+            let (hunk, length) = Hunk::read(rest, is_git_format);
             if hunk.lines.is_empty() {
                 return Err(fault("starts a hunk with no lines").next(FORMAT));
             }

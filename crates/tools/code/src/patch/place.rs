@@ -21,11 +21,16 @@ pub fn edits(view: &str, hunks: &[Hunk]) -> Result<(Vec<Edit>, usize)> {
     let lines = Lines { starts: memchr::memchr_iter(b'\n', padded.as_bytes()).collect(), padded };
 
     let (mut edits, mut moved) = (Vec::new(), 0);
-    let (mut floor, mut drift) = (0, 0);
+    let (mut previous, mut drift) = (0..0, 0);
     for (number, hunk) in hunks.iter().enumerate() {
         let old: Vec<_> = hunk.lines.iter().filter(|line| line.role != Role::Added).collect();
         let stated = hunk.start.map(|start| start.saturating_sub(usize::from(!old.is_empty())));
         let hint = stated.map(|stated| stated.saturating_add_signed(drift));
+        // Hunks come in order, unless one says that it lies above the last and does.
+        let is_above = |hint: &usize| {
+            hint.saturating_add(old.len()) <= previous.start && lines.differs(&old, *hint).is_none()
+        };
+        let floor = hint.filter(is_above).unwrap_or(previous.end);
         let first = lines
             .find(&old, hint, floor)
             .map_err(|error| error.within(format_args!("hunk {}", number + 1)))?;
@@ -33,7 +38,7 @@ pub fn edits(view: &str, hunks: &[Hunk]) -> Result<(Vec<Edit>, usize)> {
             drift = first.cast_signed().wrapping_sub(stated.cast_signed());
             moved += usize::from(drift != 0);
         }
-        floor = first + old.len();
+        previous = first..first + old.len();
         edits.extend(lines.changes(hunk, first, view));
     }
     edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
@@ -99,14 +104,17 @@ impl Lines {
         }
     }
 
+    fn differs(&self, old: &[&Line], first: usize) -> Option<usize> {
+        (0..old.len()).find(|at| self.text(first + at) != Some(old[*at].text))
+    }
+
     /// Names the first line that differs, counting from where the hunk's first line is.
     fn mismatch(&self, old: &[&Line], hint: Option<usize>) -> Error {
         let hint = hint.unwrap_or(0).min(self.count());
         let anchor = self.nearest(&format!("\n{}\n", old[0].text), hint, 0);
         let first =
             anchor.map_or(hint, |offset| self.starts.partition_point(|start| *start < offset));
-        let differs =
-            (0..old.len()).find(|at| self.text(first + at) != Some(old[*at].text)).unwrap_or(0);
+        let differs = self.differs(old, first).unwrap_or(0);
         let short = |text: &str| format!("{:?}", &text[..text.floor_char_boundary(160)]);
         let found = self.text(first + differs).map_or("the end of the file".to_owned(), short);
         let message = format!(
@@ -120,10 +128,8 @@ impl Lines {
 
     /// One edit for each run of removed and added lines, so that context keeps its bytes.
     fn changes(&self, hunk: &Hunk, mut line: usize, view: &str) -> Vec<Edit> {
-        // A hunk whose lines end in different ways means them; so does a new file.
-        let ended = || hunk.lines.iter().filter(|line| line.has_newline);
-        let is_literal =
-            view.is_empty() || ended().any(|line| line.has_cr) && ended().any(|line| !line.has_cr);
+        // Otherwise the hunk was written without a thought of line ends, and they follow the file's.
+        let is_literal = view.is_empty() || hunk.lines.iter().any(|line| line.has_cr);
         let mut edits = Vec::new();
         for run in
             hunk.lines.chunk_by(|a, b| (a.role == Role::Context) == (b.role == Role::Context))
@@ -136,11 +142,7 @@ impl Lines {
             let mut text = String::new();
             for added in run.iter().filter(|line| line.role == Role::Added) {
                 text.push_str(added.text);
-                text.push_str(if added.has_cr && (is_literal || !added.has_newline) {
-                    "\r"
-                } else {
-                    ""
-                });
+                text.push_str(if added.has_cr { "\r" } else { "" });
                 text.push_str(if added.has_newline { "\n" } else { "" });
             }
             let range = self.starts[first].min(view.len())..self.starts[line].min(view.len());
