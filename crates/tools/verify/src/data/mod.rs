@@ -3,6 +3,8 @@
 mod api;
 mod hash;
 mod labels;
+mod screenshot;
+mod sqlite;
 
 use mobiloop_tool::{Effects, Risk, Tool};
 
@@ -22,6 +24,20 @@ pub fn tools() -> Vec<Tool> {
         )
         .check()
         .about(&["sourcePath"]),
+        Tool::new("verify.assert_screenshot_diff", "Compare two screenshots, ignoring anti-aliasing.", reads, screenshot::check)
+            .check()
+            .about(&["baselinePath", "maxDiffRatio", "threshold", "ignoreRegions"]),
+        Tool::new(
+            "verify.assert_sqlite_query",
+            "Run a read-only query on a database in the workspace or in a debuggable app, and check its rows.",
+            reads.reads_device(),
+            sqlite::check,
+        )
+        .check()
+        .about(&["databasePath", "query", "expectedOutput", "outputContains"]),
         Tool::new("verify.hash_artifact", "Give a file's SHA-256 and size.", reads, hash::hash).about(&["path"]),
     ]
 }
+
+#[cfg(test)]
+mod tests;
