@@ -13,7 +13,7 @@ use crate::{Cause, Entry, Kind, Run};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
-    /// The ledger was edited.
+    /// The ledger or its evidence was edited.
     Altered,
     Failed,
     CouldNotCheck,
@@ -137,8 +137,13 @@ fn latest_results(entries: &[Entry]) -> (Vec<&Entry>, bool) {
                 continue;
             }
         }
-        // An attempt that never reached a device is settled by one that did.
+        // An attempt that never learnt its device or its app is settled by one that did.
         latest.remove(&(key.0, key.1, None));
+        for vague in [(key.0, "", key.2), (key.0, "", None)] {
+            if latest.get(&vague).is_some_and(|old| old.outcome == Some(Outcome::CouldNotCheck)) {
+                latest.remove(&vague);
+            }
+        }
         latest.remove(&key);
         if !entry.nested {
             latest.insert(key, entry);

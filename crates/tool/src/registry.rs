@@ -9,6 +9,7 @@ const AGENT_PRESET: &[&str] = &[
     "code.read_file",
     "code.search_code",
     "code.edit_file",
+    "code.create_branch",
     "code.git_diff",
     "build.build_debug_apk",
     "build.run_unit_tests",

@@ -55,7 +55,10 @@ impl Prepared {
     /// The values of the arguments that say what the call is about.
     pub fn about(&self) -> String {
         let values = self.tool.about.iter().filter_map(|name| self.arguments.get(name));
-        let about = values.map(words).collect::<Vec<_>>().join(" ");
+        let list = |value: &Value| {
+            if value.is_array() { format!("[{}]", words(value)) } else { words(value) }
+        };
+        let about = values.map(list).collect::<Vec<_>>().join(" ");
         if about.len() <= LONGEST_ABOUT {
             return about;
         }

@@ -60,6 +60,7 @@ pub async fn generate(call: Call, input: Input) -> Result<Reported> {
             let mut run = ledger.latest()?.unwrap_or_default();
             let (records, damaged) = call.store().iterations()?;
             run.warnings.extend(damaged);
+            run.alterations.extend(mobiloop_report::altered_files(&call.config().workspace, &run));
             let from_elsewhere = records.into_iter().filter(|record| record.version == 0);
             let from_elsewhere =
                 from_elsewhere.map(|record| Iteration { verified: false, ..record }).collect();

@@ -13,7 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["policy", "screen", "triage", "apk"],
     &["runner", "artifacts", "appium-client", "simulator", "source-analysis"],
     &["tool", "adb", "report", "flow-memory"],
-    &["mcp-server", "flow", "android-agent", "testkit"],
+    &["mcp-server", "flow", "android-agent", "testkit", "mock-appium"],
     &["driver", "maestro"],
 ];
 
@@ -75,9 +75,9 @@ fn libraries_depend_only_on_lower_layers() {
 fn some_crates_have_one_user() {
     let packages = packages();
     let users = |of: &str| {
-        let shipped = packages
-            .iter()
-            .filter(|(name, _)| !["xtask", "mobiloop-real-tests"].contains(&name.as_str()));
+        let shipped = packages.iter().filter(|(name, _)| {
+            !["xtask", "mobiloop-real-tests", "mobiloop-mock-appium"].contains(&name.as_str())
+        });
         shipped
             .filter(|(_, linked)| linked.contains(of))
             .map(|(name, _)| name.as_str())
@@ -85,7 +85,7 @@ fn some_crates_have_one_user() {
     };
     assert_eq!(users("rmcp"), ["mobiloop-mcp-server"]);
     assert_eq!(users("mobiloop-simulator"), ["mobiloop"]);
-    assert_eq!(users("mobiloop-testkit"), [""; 0]);
+    assert_eq!([users("mobiloop-testkit"), users("mobiloop-mock-appium")].concat(), [""; 0]);
 }
 
 #[test]

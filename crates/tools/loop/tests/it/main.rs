@@ -64,6 +64,18 @@ async fn the_ledger_outranks_the_final_status() {
 }
 
 #[tokio::test]
+async fn edited_evidence_takes_the_pass_away() {
+    let harness = harness();
+    let store = harness.runtime.store();
+    let screenshot = store.save("screenshots", "home", "png", b"as taken").unwrap();
+    let evidence = vec![store.evidence(&screenshot).unwrap()];
+    store.ledger().append(Entry { evidence, ..Entry::default() }).unwrap();
+    record_check(&harness, Outcome::Passed);
+    std::fs::write(screenshot, "retouched").unwrap();
+    assert_eq!(report(&harness, json!({})).await.0["finalStatus"], "altered");
+}
+
+#[tokio::test]
 async fn the_final_report_ends_the_run_and_can_be_made_again() {
     let harness = harness();
     record_check(&harness, Outcome::Passed);

@@ -54,6 +54,11 @@ pub async fn check(call: Call, input: Input) -> Result<Output> {
     };
     let (outcome, cause) = log.crash_outcome();
     let ClassifiedLog { triage, path, package, subject, .. } = log;
+    // A clean log of another app must not replace this one's crash in the run's verdict.
+    call.note(|entry| {
+        let parts = package.iter().chain([&entry.about]).filter(|part| !part.is_empty());
+        entry.about = parts.cloned().collect::<Vec<_>>().join(" in ");
+    });
     let (status, serial) = (cause.status, subject.as_ref().map(|subject| subject.device.clone()));
     let reason = (outcome == Outcome::CouldNotCheck)
         .then(|| format!("{}. {}", cause.likely_root_cause, cause.next_suggested_action));

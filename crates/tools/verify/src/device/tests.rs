@@ -118,6 +118,26 @@ async fn a_crash_counts_after_a_restart_and_under_chatter_until_the_next_install
 }
 
 #[tokio::test]
+async fn a_clean_check_of_another_app_does_not_clear_a_crash() {
+    let (simulator, harness) = phone_with(None);
+    let phone = simulator.phone(0);
+    phone.inject(Fault::Unplug);
+    harness.ok(CRASH, json!({})).await;
+    phone.inject(Fault::Plug);
+    harness.ok(CRASH, app()).await;
+    assert_eq!(harness.verdict().standing, Standing::Passed);
+
+    phone.inject(Fault::Crash);
+    harness.ok(CRASH, app()).await;
+    phone.install(&mobiloop_simulator::Apk::new("dev.example.other", "text \"Hi\"")).unwrap();
+    assert_eq!(
+        harness.ok(CRASH, json!({"packageName": "dev.example.other"})).await["passed"],
+        true
+    );
+    assert_eq!(harness.verdict().standing, Standing::Failed);
+}
+
+#[tokio::test]
 async fn a_package_that_is_not_installed_cannot_pass() {
     let (_phone, harness) = phone_with(None);
     let reply = harness.ok(CRASH, json!({"packageName": "dev.mobiloop.smaple"})).await;
