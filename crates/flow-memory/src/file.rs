@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use mobiloop_artifacts::{Store, now, write_atomically};
+use mobiloop_artifacts::{Store, lock, now, write_atomically};
 use mobiloop_outcome::{Code, Error, IoContext, Result};
 use mobiloop_policy::{redact, text};
 use serde::Deserialize;
@@ -33,7 +33,10 @@ impl MemoryFile {
     }
 
     pub fn read(&self) -> Result<Memory> {
-        refuse_link(&self.path)?;
+        // A checkout could ship a link that leads out of the artifacts folder.
+        if self.path.is_symlink() {
+            return Err(Error::refused(format!("{} is a symbolic link", self.path.display())));
+        }
         match fs::read(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Memory::default()),
             read => self.parse(&text::decode(&read.cannot("read the flow memory")?)),
@@ -63,10 +66,7 @@ impl MemoryFile {
     }
 
     fn lock(&self) -> Result<fs::File> {
-        let path = self.store.folder(GROUP)?.join("memory.lock");
-        refuse_link(&path)?;
-        let file = fs::File::options().write(true).create(true).truncate(false).open(path);
-        file.and_then(|file| file.lock().map(|()| file)).cannot("lock the flow memory")
+        lock(&self.store.folder(GROUP)?.join("memory.lock"))
     }
 
     fn write(&self, mut memory: Memory) -> Result<()> {
@@ -95,13 +95,5 @@ impl MemoryFile {
                     .next("Upgrade MobiLoop."))
             }
         }
-    }
-}
-
-/// A checkout could ship a link that leads out of the artifacts folder.
-fn refuse_link(path: &Path) -> Result<()> {
-    match path.is_symlink() {
-        true => Err(Error::refused(format!("{} is a symbolic link", path.display()))),
-        false => Ok(()),
     }
 }

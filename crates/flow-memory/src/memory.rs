@@ -86,7 +86,6 @@ pub struct Recording {
     pub order: Option<u64>,
     pub sight: Sight,
     pub action_to_next: Option<Action>,
-    pub steps_to_next: Vec<Action>,
     pub source_path: Option<String>,
     pub screenshot_path: Option<String>,
 }
@@ -149,7 +148,7 @@ impl Memory {
             signature: recording.sight.signature().clone(),
             outline: Some(recording.sight.outline),
             action_to_next: recording.action_to_next,
-            steps_to_next: recording.steps_to_next,
+            steps_to_next: Vec::new(),
             source_path: recording.source_path,
             screenshot_path: recording.screenshot_path,
             created_at: now(),

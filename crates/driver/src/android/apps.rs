@@ -25,6 +25,11 @@ impl Phone {
     }
 
     pub async fn launch(&self, package: &str) -> Result<()> {
+        self.launch_with(package, &[]).await
+    }
+
+    /// `extras` are further words for `am start`, such as `--es name value`.
+    pub async fn launch_with(&self, package: &str, extras: &[String]) -> Result<()> {
         let resolve = Command::new("cmd package resolve-activity --brief").args(LAUNCHER);
         let resolved = self.adb.shell(&resolve.arg(package)).await?.stdout;
         let activity = resolved
@@ -32,6 +37,7 @@ impl Phone {
             .map(str::trim)
             .rfind(|line| line.strip_prefix(package).is_some_and(|rest| rest.starts_with('/')));
         let start = Command::new("am start -W").args(LAUNCHER).args(["-f", LAUNCHER_FLAGS]);
+        let start = start.args(extras);
         if let Some(activity) = activity {
             return self.start(start.arg("-n").arg(activity)).await;
         }

@@ -49,6 +49,12 @@ impl Observer {
     pub(crate) fn appium_session(&self) -> Option<&Session> {
         self.session.as_ref()
     }
+
+    /// The `sessionId` by which other calls reach the device the same way.
+    pub fn session_id(&self) -> String {
+        let over_adb = || format!("{}{}", sessions::ADB_PREFIX, self.identity().device);
+        self.session.as_ref().map_or_else(over_adb, |session| session.id().to_owned())
+    }
 }
 
 impl Deref for Observer {
