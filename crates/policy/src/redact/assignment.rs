@@ -57,7 +57,10 @@ pub(super) fn value_of(context: &Context, key: &Key, rejected: &mut usize) -> Op
     let value = &context.text[range.clone()];
     let is_data = match link {
         Link::Pair => values::looks_random(value),
-        Link::Element => context.before(key.start) == b'<' || values::looks_random(value),
+        Link::Element => {
+            context.before(key.start) == b'<' && context.has(range.end, "</")
+                || values::looks_random(value)
+        }
         _ => is_quoted || !is_expression(context, key, link == Link::Colon, &range),
     };
     let is_scheme =

@@ -60,7 +60,11 @@ fn is_code_in_text(context: &Context, key: &Key, is_spaced: bool, range: &Range<
         b';' if is_spaced => true,
         _ => {
             is_spaced
-                && (is_member(key, name) || name.eq_ignore_ascii_case(key.name) || is_type(name))
+                && (is_member(key, name)
+                    || name.eq_ignore_ascii_case(key.name)
+                    || is_type(name)
+                    || is_variable(name)
+                    || is_prose(context, key, range))
         }
     }
 }
@@ -83,4 +87,24 @@ fn is_member(key: &Key, name: &[u8]) -> bool {
 
 fn is_type(name: &[u8]) -> bool {
     name.strip_suffix(b"?").unwrap_or(name).eq_ignore_ascii_case(b"string")
+}
+
+/// Such as `new_password` or `authToken`.
+fn is_variable(name: &[u8]) -> bool {
+    (name.contains(&b'_') || is_camel_case(name)) && Key::ending(name, name.len()).is_some()
+}
+
+/// The first word of a sentence, as in `Invalid token: signature has expired`. In a log, a password
+/// can be any word.
+fn is_prose(context: &Context, key: &Key, range: &Range<usize>) -> bool {
+    let goes_on =
+        context.byte(range.end) == b' ' && context.byte(range.end + 1).is_ascii_lowercase();
+    let is_plain = range.len() <= 12
+        && !context.text[range.clone()].iter().skip(1).any(u8::is_ascii_uppercase);
+    let next_word_end = context.skip_up_to(range.end + 1, 20, |byte| byte.is_ascii_alphabetic());
+    let next_is_field = b"=:".contains(&context.byte(next_word_end));
+    goes_on
+        && is_plain
+        && !next_is_field
+        && (context.syntax != Syntax::Text || key.class != Class::Password)
 }

@@ -140,7 +140,9 @@ pub(super) fn url_password(context: &Context, colon: usize) -> Option<Finding> {
     let user_info = &authority[..authority.iter().rposition(|byte| *byte == b'@')?];
     let from = user_info.iter().position(|byte| *byte == b':')? + 1;
     let password = &user_info[from..];
-    if values::is_blank(password) || values::is_reference(password) {
+    let is_pattern = context.syntax != Syntax::Text
+        && password.split(|byte| *byte == b':').any(|part| part == b"password");
+    if values::is_blank(password) || values::is_reference(password) || is_pattern {
         return None;
     }
     // The user's name can be a token too.

@@ -106,7 +106,7 @@ pub(super) fn looks_random(value: &[u8]) -> bool {
     value.len() >= 12
         && value.iter().all(|byte| is_word(*byte) || b"-+/=.:~".contains(byte))
         && value.iter().any(u8::is_ascii_alphabetic)
-        && (switches.count() >= 2 || value.iter().filter(|byte| byte.is_ascii_digit()).count() >= 6)
+        && (switches.count() >= 3 || value.iter().filter(|byte| byte.is_ascii_digit()).count() >= 4)
 }
 
 /// Whether a value that is data, not an expression, is a secret.
@@ -130,7 +130,10 @@ pub(super) fn is_secret(key: &Key, value: &[u8], syntax: Syntax) -> bool {
     }
     let is_plausible = match key.class {
         Class::Password => value.len() >= 4,
-        _ => value.len() >= 6 && !value.contains(&b' ') && value.is_ascii(),
+        _ => {
+            value.len() >= 6
+                && value.iter().all(|byte| byte.is_ascii_graphic() && !b"[\\^".contains(byte))
+        }
     };
     is_plausible && syntax != Syntax::Translation && !is_placeholder(value) && !is_label(key, value)
 }
@@ -140,7 +143,7 @@ fn is_version(value: &[u8]) -> bool {
     let number = &value[value.iter().take_while(|byte| b"^~<>=v".contains(byte)).count()..];
     let is_number =
         |part: &[u8]| (1..5).contains(&part.len()) && part.iter().all(u8::is_ascii_digit);
-    number.split(|byte| b".-".contains(byte)).take(3).filter(|part| is_number(part)).count() == 3
+    number.split(|byte| b".-(".contains(byte)).take(3).filter(|part| is_number(part)).count() == 3
         && number.contains(&b'.')
 }
 

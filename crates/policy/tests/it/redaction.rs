@@ -106,6 +106,7 @@ fn ordinary_output_is_left_alone() {
             "01-02 13:05:07.123  1  2 D AuthToken: refreshing now",
             "token=android.os.BinderProxy@8f3a mToken=Token{1f ActivityRecord{2}} token=null cookie=3",
             "android.hardware.graphics@2.1-service.so system@framework@boot.art react@18.2.0 git@github.com:a/b.git",
+            "Invalid token: signature has expired",
             "> Task :feature:token:compileDebugKotlin",
             "e: Login.kt:3:9 val password = field.text; val token = readToken()",
             "ada@example.com bob@mail.example.org eve@corp.test",
@@ -128,6 +129,7 @@ fn code_comes_back_as_it_is() {
             "if (password == \"\") return@launch this@Login.context; this@A.id",
             "type={hidden ? 'password' : 'text'} case \"token\": return \"something\"",
             "storePassword keystoreProperties['storePassword']\nkeyPassword = System.getenv(\"KEY_PASSWORD\")",
+            "/** imap://user:password@host */ val TOKEN = \"([a-z0-9]+)\"; val KEY_AUTHORIZATION = \"app.k9_auth_state\"",
             "val n = x +1234567890; String password; Token::new",
         ],
     );
@@ -163,6 +165,7 @@ fn settings_and_translations_have_their_own_rules() {
             "token: ${{ secrets.TOKEN }}\npassword: $PASSWORD\nid-token: write",
             "<meta-data android:name=\"a.API_KEY\"\n android:value=\"«a1b2c3d4e5f6g7»\"/>",
             "<key>API_KEY</key>\n<string>«a1b2c3d4e5f6g7»</string>",
+            "Run `upload --token <your-token> now`.\n- API_KEY: Issued by the console\n\"SIGNING_KEY\": new_signing_key,",
             "<EditText android:password=\"true\" android:hint=\"@string/password\"/>",
             "\"registry-auth-token\": \"^5.0.1\", \"js-cookie\": \"3.0.5-beta.1\"",
         ],
