@@ -102,7 +102,7 @@ fn emit(bytes: &[u8], number: u64, shape: &mut Shape, visit: &mut impl FnMut(Lin
     let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
     // A fold, unlike `any`, is vectorized.
     let marked = bytes.iter().fold(false, |seen, &byte| {
-        seen | ((byte < b' ') & (byte != b'\t')) | (byte == b'^') | (byte == 0xEF)
+        seen | ((byte < b' ') & (byte != b'\t')) | (byte == b'^') | (byte == 0xEF) | (byte == 0xC2)
     });
     let text = if marked {
         let odd = |c: &char| *c == char::REPLACEMENT_CHARACTER || matches!(c, '\x01'..='\x08');
@@ -110,11 +110,14 @@ fn emit(bytes: &[u8], number: u64, shape: &mut Shape, visit: &mut impl FnMut(Lin
             shape.binary += bytes.len() as u64;
         }
         // Colour codes, also as the text `^[` that CI log downloads turn them into.
-        regex!(r"(?:\x1B|\^\[)\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0B-\x1F\u{FEFF}]+")
+        regex!(r"(?:\x1B|\^\[)\[[0-9;?-]*[A-Za-z]|[\x00-\x08\x0B-\x1F\u{FEFF}]+")
             .replace_all(&text, "")
     } else {
         Cow::Borrowed(&*text)
     };
+    // A log copied from a web page or a chat has no-break spaces.
+    let text =
+        if marked && text.contains('\u{A0}') { text.replace('\u{A0}', " ").into() } else { text };
     if !text.trim_start().is_empty() {
         shape.lines += 1;
         shape.filled += bytes.len() as u64;

@@ -266,6 +266,8 @@ pub enum Severity {
 pub enum Category {
     AppCrash,
     Anr,
+    /// The platform refused something that the app's manifest does not allow.
+    AppConfiguration,
     /// Logged by the app, which carried on.
     CaughtException,
     AutomationInstrumentation,

@@ -128,6 +128,7 @@ static RULES: &[Rule<Blame>] = &[
     ], ""),
     rule(PACKAGES, &[
         "sandbox is not in sync with the Podfile.lock", "Unable to load contents of file list", "Unable to open base configuration reference",
+        "unable to open configuration settings file",
         "could not find included file 'Generated.xcconfig'", "Generated.xcconfig must exist", "specs repository is too out-of-date",
         "package_config.json does not exist", "Bundler::GemNotFound",
     ], ""),

@@ -56,5 +56,6 @@ pub fn bare_path(printed: &str) -> String {
 
 /// Whether a file belongs to a build tool, which fails in its own scripts when something else is wrong.
 pub fn is_toolchain(path: &str) -> bool {
-    contains_any(path, &["/share/cmake-", "/build/cmake/android"])
+    contains_any(path, &["/share/cmake-", "/build/cmake/android", "/Target Support Files/"])
+        || path.ends_with(".xcconfig")
 }

@@ -91,7 +91,7 @@ pub struct Facts {
     pending: Option<Pending>,
     test_output: Option<Diagnostic>,
     /// The file that Jest's failures are in.
-    suite: Option<String>,
+    pub suite: Option<String>,
     /// The file that ESLint's rows are about.
     heading: String,
 }
@@ -109,18 +109,24 @@ impl Facts {
         }
         let is_explanation = self.explain(line);
         let found = hit.as_ref().and_then(|hit| hit.captures(line));
-        let has_line = found.as_ref().is_some_and(|found| found.name("line").is_some());
-        let standing =
-            match meaning {
-                _ if is_explanation => Some(Standing::Explanation),
-                Some(
-                    Meaning::Error | Meaning::PlaceFollows | Meaning::Failure | Meaning::Trouble,
-                ) if !has_line => Some(Standing::ErrorLine),
-                None if self.pending.as_ref().is_none_or(|pending| pending.test.is_none()) => {
-                    Some(Standing::Elsewhere)
-                }
-                _ => None,
-            };
+        let has_line = found.as_ref().is_some_and(|found| {
+            found.name("line").is_some()
+                && !found.name("file").is_some_and(|file| details::is_toolchain(file.as_str()))
+        });
+        let standing = match meaning {
+            _ if is_explanation => Some(Standing::Explanation),
+            Some(
+                Meaning::Error
+                | Meaning::PlaceFollows
+                | Meaning::Failure
+                | Meaning::Remark
+                | Meaning::Trouble,
+            ) if !has_line => Some(Standing::ErrorLine),
+            None if self.pending.as_ref().is_none_or(|pending| pending.test.is_none()) => {
+                Some(Standing::Elsewhere)
+            }
+            _ => None,
+        };
         if let Some(standing) = standing {
             self.suspect(line, standing);
         }
@@ -183,7 +189,8 @@ impl Facts {
                 self.fail(line);
                 (self.explaining, self.explanations) = (200, self.explanations + 1);
             }
-            Meaning::Failure => self.fail(line),
+            Meaning::Remark if self.succeeded => {}
+            Meaning::Failure | Meaning::Remark => self.fail(line),
             Meaning::Trouble => {
                 self.settle();
                 self.succeeded = false;

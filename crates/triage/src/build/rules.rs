@@ -26,6 +26,8 @@ pub enum Meaning {
     TestOutput,
     ExplanationStarts,
     Failure,
+    /// CocoaPods marks errors and warnings alike, but prints its warnings after it has succeeded.
+    Remark,
     /// A step failed, which some tools go on to survive.
     Trouble,
     Success,
@@ -42,17 +44,21 @@ use Meaning::*;
 
 pub static TABLE: LazyLock<Table<Meaning>> = LazyLock::new(|| Table::new(RULES));
 
+/// `●`, and what Windows makes of it when it reads UTF-8 in one of its own code pages.
+const JEST_BULLETS: &[&str] =
+    &["● ", "ΓùÅ ", "ÔùÅ ", "ÔŚĆ ", "тЧП ", "έΩΠ ", "â—", "в—Џ ", "笳", "鈼"];
+
 #[rustfmt::skip]
 static RULES: &[Rule<Meaning>] = &[
-    rule(Routine, &["● Console", "● Validation Warning", "● Deprecation Warning", "e: Daemon compilation failed", "WARNING: ", "npm WARN", "npm warn"],
-        r"^\s*(?:●|e: |WARNING: |npm )"),
+    rule(Routine, JEST_BULLETS, r"^\s*[^ ]+ (?:Console|Validation Warning|Deprecation Warning)"),
+    rule(Routine, &["e: Daemon compilation failed", "WARNING: ", "npm WARN", "npm warn"], r"^\s*(?:e: |WARNING: |npm )"),
 
     // Tests.
     rule(FailedTest, &[" FAILED"], r"^(?<name>[^ >].*? > .+?) ?FAILED\s*$"),
     rule(FailedTest, &[": error: "], r"^(?<file>.+?):(?<line>\d+): error: (?<name>-\[.+?\]|\w+\.test\w+) : (?<message>.*)"),
     rule(FailedTest, &["' failed "], r"Test [Cc]ase '(?<name>.+)' failed "),
     rule(FailedTest, &["recorded an issue"], r"Test (?<name>.+?) recorded an issue.*? at (?<file>[^ ]+\.swift):(?<line>\d+):\d+: (?<message>.*)"),
-    rule(FailedTest, &["● ", "ΓùÅ ", "â—"], r"^\s{0,4}(?:●|ΓùÅ|â—.?) (?<name>.+)"),
+    rule(FailedTest, JEST_BULLETS, r"^\s{0,4}[^ -~]{1,3} (?<name>.+)"),
     rule(FailedTest, &["FAIL "], r"^ FAIL +(?<name>[^ ]+ > .+)"),
     rule(FailedTest, &["✗ ", "✖ "], r"^\s+[✗✖] (?<name>test\w+), (?<message>.+)"),
     rule(FailedTest, &[" [E]"], r"^\d+:\d\d \+\d+[ ~\d]* -\d+: (?:.*\.dart: )?(?<name>.+) \[E\]\s*$"),
@@ -106,14 +112,14 @@ static RULES: &[Rule<Meaning>] = &[
     rule(Suite, &["FAIL "], r"^\s?FAIL +(?:[^ ]+ )?(?<file>[^ ]+\.[cm]?[jt]sx?)"),
     rule(Failure, &[" FAILED", "FAIL ", " failed", " error", "Exit status: "],
         r"^> Task .* FAILED|^\s?FAIL |^(?:Tests|Test Suites):.* \d+ failed|^Target \w+ failed|^\d+ errors? generated|^Found [1-9]\d* errors?|problems? \([1-9]\d* error|^Exit status: [1-9]|^Test Suite '.*' failed"),
-    rule(Failure, &["[!] "],
+    rule(Remark, &["[!] "],
         r"^\s*\[!\] (?:CocoaPods could not|Unable to|Invalid `|Error |No `Podfile|No podspec|An error occurred|Couldn't|CDN: |The following Swift pods|Failed to|Oh no|The platform of|The '.*' target has|Could not|There (?:are|is) multiple|/.*)"),
     rule(Success, &[
         "BUILD SUCCESSFUL", " SUCCEEDED **", "Build Succeeded", "Archive Succeeded", "Test Succeeded", "All tests passed", "No issues found!",
         "Pod installation complete!", "Build succeeded", "Build complete!", "Done writing bundle output", "fastlane.tools finished successfully",
     ], ""),
-    rule(Success, &["Built ", " passed", " found", "(0 errors", "Bundled ", "Found 0 errors", "with 0 failures"],
-        r"Built build[/\\]|^Tests: .*\d+ passed|^\s*Tests +\d+ passed|\d+ issues? found\.|problems? \(0 errors|^(?:Android|iOS) Bundled |Found 0 errors|^Test Suite 'All tests' passed|Test run with .* passed"),
+    rule(Success, &["Built ", " passed", " found", "(0 errors", "Bundled ", "Found 0 errors", "OK ("],
+        r"Built build[/\\]|^Tests: .*\d+ passed|^\s*Tests +\d+ passed|\d+ issues? found\.|problems? \(0 errors|^(?:Android|iOS) Bundled |Found 0 errors|^Test Suite 'All tests' passed|Test run with .* passed|^OK \(\d+ tests?\)"),
     rule(Work, &["> Task :", "> Configure project", "Command line invocation:", "CompileSwift", "CompileC ", "SwiftCompile", "Analyzing dependencies"],
         r"^(?:> |Command |Compile|Swift|Analyzing )"),
     rule(Progress, &["Running Gradle task", "Running Xcode build", "Gradle Daemon", "PASS ", "actionable task", " info - ", " info • "], ""),

@@ -33,7 +33,7 @@ pub fn judge(
         || (has_errors && !facts.succeeded);
     // A launcher that cannot start prints one line and no verdict.
     let never_started =
-        !facts.succeeded && suspect(&facts).is_some_and(|s| s.blame.status != Status::AppBug);
+        !facts.is_build && suspect(&facts).is_some_and(|s| s.blame.status != Status::AppBug);
     if !failed && !never_started {
         return unfailed(&facts, shape);
     }
@@ -113,8 +113,9 @@ fn suspect(facts: &Facts) -> Option<&Suspect> {
 /// Whose fault a failure with no place in the source is, and the words that say so.
 fn explained(facts: &Facts) -> (Blame, String) {
     let suspect = suspect(facts);
-    let has_own_error =
-        facts.script.is_some() || facts.unlocated.kept.iter().any(|error| error.file.is_some());
+    let has_own_error = facts.script.is_some()
+        || facts.suite.is_some()
+        || facts.unlocated.kept.iter().any(|error| error.file.is_some());
     let otherwise =
         if has_own_error || facts.warnings.count() > 0 { blame::SOURCE } else { blame::UNKNOWN };
     let blame = suspect.map_or(otherwise, |suspect| suspect.blame);

@@ -7,7 +7,11 @@ use crate::Category;
 impl Category {
     pub fn status(self) -> Status {
         match self {
-            Self::AppCrash | Self::Anr | Self::CaughtException | Self::Renderer => Status::AppBug,
+            Self::AppCrash
+            | Self::Anr
+            | Self::AppConfiguration
+            | Self::CaughtException
+            | Self::Renderer => Status::AppBug,
             Self::AutomationInstrumentation => Status::AutomationError,
             Self::FirestorePermission | Self::BackendRules => Status::RemoteRulesNotDeployed,
             Self::FirebaseAuth | Self::Login => Status::TestDataMissing,
@@ -25,6 +29,7 @@ impl Category {
         match self {
             Self::AppCrash => "The app crashed",
             Self::Anr => "The app stopped responding",
+            Self::AppConfiguration => "The app's own configuration forbids a request",
             Self::CaughtException => "The app logged an exception",
             Self::AutomationInstrumentation => "The automation failed",
             Self::FirestorePermission => "Firestore's rules refused a request",
@@ -44,6 +49,9 @@ impl Category {
         match self {
             Self::AppCrash | Self::CaughtException | Self::Renderer => {
                 "Fix the exception in the app's code, rebuild and run again."
+            }
+            Self::AppConfiguration => {
+                "Use HTTPS, or allow the request in the manifest or Info.plist, then rebuild."
             }
             Self::Anr => "Move the slow work off the main thread, rebuild and run again.",
             Self::AutomationInstrumentation => {

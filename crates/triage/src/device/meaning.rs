@@ -108,8 +108,10 @@ pub fn read<'m>(record: &Record<'m>, owners: &mut Owners) -> Option<Reading<'m>>
             _ => return Some(reading),
         }
     }
-    let is_clients_error =
-        record.origin == Origin::Driver && record.level == Level::Error && !record.is_loose;
+    let is_clients_error = record.origin == Origin::Driver
+        && record.level == Level::Error
+        && !record.is_loose
+        && starts_with_any(record.tag, &["webdriver", "@wdio/runner", "@wdio/cli"]);
     let meaning = Meaning::Vague(Category::AutomationInstrumentation);
     is_clients_error.then_some(Reading { meaning, groups: None })
 }

@@ -122,7 +122,8 @@ impl Owners {
 
     /// Whether the log holds the whole device rather than one app.
     pub fn is_whole_device(&self) -> bool {
-        self.has_system || self.writers.len() > FEW_PROCESSES
+        // Some makers' frameworks log under the system's tags from inside an app.
+        self.writers.len() > if self.has_system { 1 } else { FEW_PROCESSES }
     }
 
     /// Whether some process is known to be the app's.

@@ -31,7 +31,7 @@ pub enum Meaning {
     Failed(Failure),
     /// An error that React Native logs for the app.
     ScriptError,
-    /// A fault outside the app's code, which counts if it is the app that met it.
+    /// A refused or failed request, which counts if it is the app that met it.
     Met(Category),
     /// A fault of the tools or the device, whichever process tells of it.
     SetUp(Category),
@@ -96,6 +96,7 @@ static RULES: &[Rule<Meaning>] = &[
         r"(?:^|\] )\s*(?:FATAL )?(?:Unhandled [Ee]xception|UNHANDLED EXCEPTION):\s*(?<what>.*)"),
     rule(Failed(Framed), &["EXCEPTION CAUGHT BY ", "Exception caught by "], r"EXCEPTION CAUGHT BY [A-Z]|(?:═|==) Exception caught by "),
     rule(Failed(Unhandled), &["Another exception was thrown: "], r"Another exception was thrown: (?<what>.+)"),
+    rule(Failed(Unhandled), &["Exception in native call"], r"^Exception in native call(?: from JS)?\s*$"),
     rule(Failed(Unhandled), &["Unhandled JS Exception: "], r"Unhandled JS Exception: (?<what>.+)"),
     rule(Failed(Unhandled), &["Unhandled Promise Rejection", "unhandled promise rejection", "Uncaught (in promise, id"],
         r"(?i:unhandled promise rejection|Uncaught) \((?:in promise, )?id: ?\d+\):? ?(?<what>.*)"),
@@ -105,7 +106,7 @@ static RULES: &[Rule<Meaning>] = &[
         r"^[\[{' ]*(?:Warning: |\[?runtime not ready\]: )?\[?(?<what>(?:\w*Error|Invariant Violation|\w+Exception): .+)"),
 
     // The device and the tools.
-    rule(Routine, &["<-- GET /status", "<-- GET /wd/hub/status", "Did not get confirmation", "missing INTERNET permission"], ""),
+    rule(Routine, &["<-- GET /status", "<-- GET /wd/hub/status", "Did not get confirmation"], ""),
     rule(Recovered, &["/session 200 "], ""),
     rule(SetUp(Install), &["INSTALL_FAILED_", "INSTALL_PARSE_FAILED_", "Requested internal only, but not enough space"], ""),
     rule(SetUp(Install), &["ApplicationVerificationFailed", "Unable to install \"", "Unable to Install “", "Failed to install the app on the device"], ""),
@@ -135,6 +136,7 @@ static RULES: &[Rule<Meaning>] = &[
     rule(Routine, &["NoSuchElement", "no such element", "could not be located on the page", "StaleElement", "stale element", "NotYetImplemented", "NotImplementedError"], ""),
     rule(Vague(AutomationInstrumentation), &[
         "Encountered internal error running command", "SessionNotCreated", "Failed to create session", "Could not start a new session",
+        "Failed to start an Appium session",
         "InvalidSessionId", "invalid session id", "NoSuchDriver", "WebDriverException", "WebDriverError", "InvalidSelector",
         "An unknown server-side error occurred",
     ], ""),
@@ -175,6 +177,10 @@ static RULES: &[Rule<Meaning>] = &[
 
     // The network. A debug build looks for its packager whether it needs one or not.
     rule(Routine, &[":8081", "port 8081", ":8097", "port 8097"], ""),
+    rule(Met(AppConfiguration), &[
+        "missing INTERNET permission", "CLEARTEXT communication to", "Cleartext HTTP traffic to", "net::ERR_CLEARTEXT_NOT_PERMITTED",
+        "App Transport Security has blocked", "App Transport Security policy requires", "Insecure HTTP is not allowed by platform",
+    ], ""),
     rule(Aside(Network), &[
         "app-measurement.com", "crashlytics.com", "firebaselogging", "firebaseinstallations.", "doubleclick.net", "google-analytics.com",
         "graph.facebook.com", "sentry.io", "appsflyer", "googleadservices",

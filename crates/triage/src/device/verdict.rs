@@ -122,7 +122,7 @@ fn seems_apps(event: &Event, owners: &Owners) -> bool {
     };
     // Only an app under development is likely to meet these.
     let is_telling = match event.category {
-        Category::Network | Category::PlayServices => {
+        Category::Network | Category::AppConfiguration | Category::PlayServices => {
             !owners.app_seen()
                 && (is_framework(event.tag.as_str()) && event.tag != "chromium"
                     || event.tag.to_lowercase().contains("okhttp")

@@ -67,6 +67,10 @@ fn each_compilers_first_error_has_its_file_and_line() {
             "app_bug cart.dart:7",
             "  error - cart.dart:7:3 - Undefined name 'x'. - undefined_identifier",
         ),
+        (
+            "app_bug a.test.js:7",
+            "FAIL a.test.js\n  ÔùÅ Console\n  ÔùÅ adds\n    boom\n      at f (a.test.js:7:3)",
+        ),
         ("app_bug Cart.js:7", " ERROR  SyntaxError: /s/Cart.js: Unexpected token (7:3)"),
         (
             "app_bug Cart.js:7",
@@ -200,6 +204,10 @@ fn a_broken_machine_or_network_is_told_from_a_broken_project() {
         ("app_bug", "npm ERR! code ERESOLVE"),
         (
             "environment_missing",
+            "/s/Debug.xcconfig:2: error: could not find included file 'Generated.xcconfig'\n** BUILD FAILED **",
+        ),
+        (
+            "environment_missing",
             "/s/Shop.xcodeproj: error: Signing for \"Shop\" requires a development team.\n** BUILD FAILED **",
         ),
         (
@@ -236,7 +244,7 @@ fn a_build_passes_only_on_its_own_last_word() {
             "passed",
             "console.error\n    Error: connect ECONNREFUSED\nPASS a.test.ts\nTests:       3 passed, 3 total",
         ),
-        ("passed", "[!] Automatically assigning platform `iOS`\nPod installation complete!"),
+        ("passed", "Pod installation complete!\n[!] Unable to read the license file `LICENSE`"),
         (
             "app_bug Cart.tsx:7",
             "src/Cart.tsx(7,3): error TS2339: No such property.\nBUILD SUCCESSFUL in 1s",

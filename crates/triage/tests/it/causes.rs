@@ -49,6 +49,18 @@ fn an_outside_cause_is_reported_while_the_crash_check_passes() {
 }
 
 #[test]
+fn a_request_that_the_apps_own_manifest_forbids_is_its_bug_but_no_crash() {
+    for reason in [
+        "CLEARTEXT communication to api.example.com not permitted",
+        "Permission denied (missing INTERNET permission?)",
+    ] {
+        let triage =
+            device(&logged(1, "W System.err", &format!("java.net.UnknownHostException: {reason}")));
+        assert_eq!((triage.status, triage.crashed), (Status::AppBug, false));
+    }
+}
+
+#[test]
 fn other_peoples_network_trouble_is_not_the_apps() {
     let with = |pid, tag| {
         started(1, APP) + &started(2, "com.other.mail") + &logged(pid, tag, UNKNOWN_HOST)
@@ -60,6 +72,10 @@ fn other_peoples_network_trouble_is_not_the_apps() {
         ("passed", &with(2, "E Api")),
         ("passed", &with(3, "E Api")),
         ("passed", &with(1, "E FA")),
+        (
+            "external_dependency",
+            &(logged(1, "I WindowManager", "addView") + &logged(1, "E Api", UNKNOWN_HOST)),
+        ),
         ("external_dependency", &named_later),
     ]);
 }

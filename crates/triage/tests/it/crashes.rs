@@ -235,6 +235,7 @@ fn every_frameworks_unhandled_error_is_an_app_bug() {
         ("app_bug auth.dart:7", logged(1, "E flutter", unhandled)),
         ("app_bug", logged(1, "E ReactNativeJS", "TypeError: undefined is not a function, js engine: hermes")),
         ("app_bug Cart.tsx:9", " ERROR  TypeError: x is undefined\n    at Cart (src/Cart.tsx:9:2)".to_owned()),
+        ("app_bug Pay.kt:3", logged(1, "E unknown:ReactNative", "Exception in native call\njava.lang.Error: x\n\tat com.example.app.Pay.run(Pay.kt:3)")),
         ("app_bug", logged(1, "W ReactNativeJS", "Possible Unhandled Promise Rejection (id: 0):\nError: no cart")),
         ("app_bug", logged(1, "E Capacitor/Console", "File: https://localhost/main.js - Line 3 - Msg: Uncaught TypeError: x")),
         ("app_bug", "2026-05-11 08:00:00.1+0200 Shop[14:37] *** Terminating app due to uncaught exception 'NSRangeException', reason: 'x'".to_owned()),

@@ -62,11 +62,12 @@ fn a_crash_is_placed_and_attributed_in_every_layout() {
 }
 
 #[test]
-fn line_endings_and_a_title_change_nothing() {
+fn line_endings_odd_spaces_and_a_title_change_nothing() {
     let log = crash(APP, 1);
     for ending in ["\r\n", "\r\r\n", "\r"] {
         assert_eq!(device(&log.replace('\n', ending)), device(&log), "{ending:?}");
     }
+    assert_eq!(device(&log.replace(' ', "\u{A0}")), device(&log));
     assert_eq!(device(&format!("\u{FEFF}{}", log.trim_end())), device(&log));
     assert_eq!(device(&format!("Monday's crash\n\n{log}")).cause.unwrap().log_line, 3);
 }
