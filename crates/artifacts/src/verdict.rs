@@ -62,7 +62,9 @@ pub struct RunVerdict {
 impl RunVerdict {
     /// `source` is the digest of the workspace's source now.
     pub fn of(run: &Run, source: &str) -> Self {
-        let (latest, is_intermittent) = latest_results(&run.entries);
+        let (mut latest, is_intermittent) = latest_results(&run.entries);
+        latest.extend(standing_crashes(&run.entries));
+        latest.sort_by_key(|entry| entry.seq);
         let installed: HashMap<_, _> = (run.entries.iter())
             .filter(|entry| entry.kind == Kind::Install && entry.app.is_some())
             .map(|entry| ((&entry.device, &entry.package), entry))
@@ -74,8 +76,12 @@ impl RunVerdict {
             entry.stale || replaced || entry.source.as_deref().is_some_and(|from| from != source)
         };
         let checks = || latest.iter().copied().filter(|entry| entry.kind == Kind::Check);
-        let last_with =
-            |outcome| latest.iter().copied().rfind(|entry| entry.outcome == Some(outcome));
+        let last_with = |outcome| {
+            latest
+                .iter()
+                .copied()
+                .rfind(|entry| entry.outcome.unwrap_or(Outcome::Failed) == outcome)
+        };
         // Fresh unit tests do not vouch for an old app, nor an API check for either.
         let unreplaced = checks().rfind(|old| {
             let is_alike = |new: &Entry| {
@@ -115,7 +121,7 @@ impl RunVerdict {
     }
 }
 
-/// The last result of each check and build, in order, and whether an app bug failed to show again
+/// The last result of each check and build, and whether an app bug failed to show again
 /// with no change to the app.
 fn latest_results(entries: &[Entry]) -> (Vec<&Entry>, bool) {
     let mut latest: BTreeMap<(&str, &str, Option<&str>), &Entry> = BTreeMap::new();
@@ -149,9 +155,25 @@ fn latest_results(entries: &[Entry]) -> (Vec<&Entry>, bool) {
             latest.insert(key, entry);
         }
     }
-    let mut latest: Vec<_> = latest.into_values().collect();
-    latest.sort_by_key(|entry| entry.seq);
-    (latest, is_intermittent)
+    (latest.into_values().collect(), is_intermittent)
+}
+
+/// Crashes that an action ran into, such as a tap. No check asked, so there is none to run again:
+/// each stands until another app is installed on its device.
+fn standing_crashes(entries: &[Entry]) -> impl Iterator<Item = &Entry> {
+    let (mut installed, mut crashes) = (HashMap::new(), HashMap::new());
+    for entry in entries.iter().filter(|entry| entry.device.is_some()) {
+        let is_bug = entry.cause.as_ref().is_some_and(|cause| cause.status == Status::AppBug);
+        if entry.kind == Kind::Install {
+            let before = installed.insert((&entry.device, &entry.package), &entry.app);
+            if before != Some(&entry.app) {
+                crashes.remove(&entry.device);
+            }
+        } else if entry.kind == Kind::Action && is_bug && !entry.nested {
+            crashes.insert(&entry.device, entry);
+        }
+    }
+    crashes.into_values()
 }
 
 fn cause(standing: Standing, deciding: Option<&Entry>, run: &Run) -> Cause {

@@ -87,6 +87,19 @@ fn a_crash_that_goes_away_by_itself_still_fails_the_build() {
 }
 
 #[test]
+fn a_crash_that_a_tap_ran_into_stands_until_another_app_is_installed() {
+    let install = |source| Entry { kind: Kind::Install, ..check("", Passed, source) };
+    let cause = Some(Cause::new(Status::AppBug, "crash", ""));
+    let tap = Entry { kind: Kind::Action, cause, app: None, source: None, ..check("", Failed, "") };
+    let home = check("home", Passed, "new");
+    assert_eq!(
+        standing([install("new"), tap.clone(), install("new"), home.clone()]),
+        Standing::Failed
+    );
+    assert_eq!(standing([install("old"), tap, install("new"), home]), Standing::Passed);
+}
+
+#[test]
 fn a_loop_speaks_for_its_steps() {
     let step = |outcome| Entry { nested: true, ..check("home", outcome, "new") };
     assert_eq!(

@@ -8,8 +8,17 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 /// What is left out of a check's result, as the loop's own reply or its report has it.
-const SAID_ELSEWHERE: &[&str] =
-    &["serverUrl", "sessionId", "serial", "packageName", "text", "likelyRootCause", "timeoutMs"];
+const SAID_ELSEWHERE: &[&str] = &[
+    "serverUrl",
+    "sessionId",
+    "serial",
+    "packageName",
+    "text",
+    "likelyRootCause",
+    "timeoutMs",
+    "outcome",
+    "automationHealthy",
+];
 
 #[derive(Clone, Debug)]
 pub struct Failure {

@@ -205,6 +205,10 @@ impl Loop {
             ["diagnostics", "failedTests", "source", "crash"].contains(&name.as_str())
                 && *value != serde_json::json!([])
         });
+        // The exception is in the cause already, and the stack in the report.
+        if let Some(Value::Object(crash)) = particulars.get_mut("crash") {
+            crash.retain(|name, _| ["file", "line", "source"].contains(&name.as_str()));
+        }
         Ok(Output {
             verdict,
             flaky,

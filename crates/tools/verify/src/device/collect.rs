@@ -72,6 +72,10 @@ pub async fn collect(call: Call, input: Input) -> Result<Output> {
         Ok(log) => {
             let (outcome, cause) = log.crash_outcome();
             missing = missing.or((outcome == Outcome::CouldNotCheck).then(|| cause.clone()));
+            if outcome == Outcome::Failed && log.package.is_some() {
+                // Collecting did not fail, but the run's verdict must know of the crash.
+                call.note(|entry| entry.cause = Some(cause.clone()));
+            }
             evidence.log_path = Some(log.path);
             (cause, Classification::Read(Box::new(log.triage)))
         }

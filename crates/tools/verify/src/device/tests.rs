@@ -182,4 +182,5 @@ async fn evidence_has_the_screen_its_source_and_the_log() {
         assert!(std::path::Path::new(reply["evidence"][file].as_str().unwrap()).is_file());
     }
     assert_eq!(harness.ledger()[0].evidence.len(), 3);
+    assert_eq!(harness.verdict().standing, Standing::Failed);
 }
