@@ -16,7 +16,7 @@ mod tree;
 
 pub use fold::fold;
 pub use interrupt::{Choice, Interrupt, InterruptKind};
-pub use parse::{MAX_DEPTH, MAX_NODES, MAX_SOURCE_BYTES};
+pub use parse::{AxeTree, MAX_DEPTH, MAX_NODES, MAX_SOURCE_BYTES};
 pub use refs::{Changes, Numbered, Ref};
 pub use rows::{Kind, Row, State, View, quoted};
 pub use selector::Selector;

@@ -13,7 +13,8 @@ pub fn detect(view: &View) -> Option<Interrupt> {
             && !view.rows_under(id).is_empty()
     };
     let dialog = (0..nodes.len()).rfind(is_dialog);
-    let is_bare_prompt = || view.app().is_empty() && view.rows.len() <= MAX_BARE_PROMPT_ROWS;
+    let is_systems = matches!(view.app(), "" | "com.apple.springboard");
+    let is_bare_prompt = || is_systems && view.rows.len() <= MAX_BARE_PROMPT_ROWS;
     let node = dialog.or_else(|| (!nodes.is_empty() && is_bare_prompt()).then_some(0))?;
     let buttons = || view.rows[view.rows_under(node)].iter().filter(|row| row.kind == Kind::Tap);
     let is_permission = buttons().count() > 1

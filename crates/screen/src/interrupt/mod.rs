@@ -55,7 +55,9 @@ impl Interrupt {
             kind,
             node,
             texts: texts.flat_map(|row| row.labels.clone()).collect(),
-            buttons: rows.filter(|&row| view.rows[row].kind == Kind::Tap).collect(),
+            buttons: rows
+                .filter(|&row| view.rows[row].kind == Kind::Tap && view.rows[row].node != node)
+                .collect(),
         }
     }
 

@@ -14,8 +14,8 @@ const ALLOW: &str = "allow|erlaub|zulass|autoris|permit|permet|consent|toesta|st
 const NOT: &str = "don't|dont|do not|not|never|nicht|nie|ne|pas|no|non|não|nu|niet|inte|ikke|älä|nem|\
     verme|jangan|tidak|không|не|μην|όχι|عدم|لا|אל|אין|לא|न|नहीं|ไม่|不|しない|안 함|안함";
 
-/// Where the negation is part of the word.
-const FORBID: &str = "disallow|nepovol|nedopus|nedozvol|neleist|запре|заборон";
+/// Where the negation is part of the word, or splits it.
+const FORBID: &str = "disallow|sta niet|nepovol|nedopus|nedozvol|neleist|запре|заборон";
 
 const REFUSE: &str = "cancel|no|no thanks|no, thanks|not now|later|maybe later|close|dismiss|deny|decline|skip|\
     ask app not to track|keep only while using|abbrechen|nein|später|nicht jetzt|schließen|ablehnen|\

@@ -1,5 +1,6 @@
-//! Reads `uiautomator dump` XML and Appium's Android and iOS page source.
+//! Reads `uiautomator dump` XML, Appium's Android and iOS page source, and AXe's JSON.
 
+mod axe;
 mod element;
 mod entities;
 
@@ -8,6 +9,7 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use crate::{NodeId, Platform, Rect, Screen};
+pub use axe::AxeTree;
 use element::{Element, IOS_PREFIX};
 
 pub const MAX_SOURCE_BYTES: usize = 128 << 20;
@@ -24,7 +26,10 @@ impl Screen {
         if source.len() > MAX_SOURCE_BYTES {
             return Err(too_large(format!("larger than {} MiB", MAX_SOURCE_BYTES >> 20)));
         }
-        let unwrapped = webdriver_value(source);
+        let unwrapped = match AxeTree::offset(source) {
+            Some(start) => Some(AxeTree::parse(&source[start..])?.to_xml(None)),
+            None => webdriver_value(source),
+        };
         let source = unwrapped.as_deref().unwrap_or(source);
         let start = root_offset(source).ok_or_else(|| not_a_dump(source))?;
         let (screen, length) = read(source, start)?;
@@ -72,7 +77,7 @@ fn not_a_dump(source: &str) -> Error {
         None => "it has no <hierarchy>, <AppiumAUT> or XCUIElementType element".to_owned(),
     };
     Error::invalid(format!("Not a screen dump: {cause}"))
-        .next("Give the XML of `uiautomator dump` or of Appium's page source")
+        .next("Give the XML of `uiautomator dump` or of Appium's page source, or AXe's JSON")
 }
 
 fn too_large(how: String) -> Error {

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
-use crate::{Kind, Node, NodeId, Row, View};
+use super::lists::{Place, places, recycles};
+use crate::{Kind, Row, View};
 
 /// How many rows on either side count as a row's surroundings, and the most that an item has.
 const REACH: usize = 12;
@@ -24,12 +25,23 @@ pub struct Mark {
     pub item: u64,
     /// In a list whose views are reused for other content.
     pub is_recycled: bool,
-    /// Its item is partly scrolled away, so the text that would identify it may be missing.
+    /// Its item touches an end of the list, and may go on beyond it.
+    pub is_at_edge: bool,
+    /// At an edge, and with less text than other items have.
     pub is_cut: bool,
     pub is_scrolled: bool,
+    /// Most rows of its scrolling area have its slot.
+    pub is_among_likes: bool,
     /// Which of [`Marks::groups`] it is in, and where.
     group: usize,
     place: usize,
+}
+
+impl Mark {
+    /// The two have the same item, and one of them shows all of it.
+    pub fn has_whole_item_of(&self, other: &Self) -> bool {
+        self.item != 0 && self.item == other.item && !(self.is_at_edge && other.is_at_edge)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -42,7 +54,7 @@ pub struct Marks {
     repeats: HashSet<u64>,
 }
 
-pub fn hash(value: impl Hash) -> u64 {
+fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()
@@ -87,6 +99,12 @@ impl Marks {
         let mut seen = HashSet::new();
         marks.repeats =
             marks.rows.iter().map(|mark| mark.own).filter(|own| !seen.insert(*own)).collect();
+        let mut likes: HashMap<(usize, u64), usize> = HashMap::new();
+        marks.rows.iter().for_each(|mark| *likes.entry((mark.group, mark.slot)).or_default() += 1);
+        for mark in &mut marks.rows {
+            let (likes, all) = (likes[&(mark.group, mark.slot)], marks.groups[mark.group].len());
+            mark.is_among_likes = likes > 1 && likes * 3 > all * 2;
+        }
         marks.add_contexts(view, &places);
         marks
     }
@@ -149,6 +167,7 @@ impl Marks {
                 } else {
                     inner.top <= outer.top || inner.bottom >= outer.bottom
                 };
+                mark.is_at_edge = at_edge;
                 mark.is_cut = at_edge && words(rows) < fullest[mark.group];
                 mark.is_recycled = recycles(list);
             }
@@ -185,46 +204,6 @@ impl Marks {
             others.map(|other| (self.rows[other].own, &view.rows[other].value)).collect();
         if said.is_empty() { 0 } else { hash(said) }
     }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Place {
-    list: Option<NodeId>,
-    item: Option<NodeId>,
-}
-
-fn places(view: &View) -> Vec<Place> {
-    let nodes = &view.screen.nodes;
-    let mut places: Vec<Place> = Vec::with_capacity(nodes.len());
-    for (id, node) in nodes.iter().enumerate() {
-        let place = node.parent.map_or(Place::default(), |parent| {
-            let outer = places[parent];
-            let is_list =
-                recycles(&nodes[parent]) || nodes[parent].scrollable && !nodes[parent].clickable;
-            // A scroll view's one child holds the items and is none itself.
-            let is_wrapper = |list: NodeId| {
-                !recycles(&nodes[list])
-                    && view.rows_under(parent).len() + 1 >= view.rows_under(list).len()
-                    && view.row_of(parent).is_none()
-            };
-            match outer.list {
-                _ if is_list => Place { list: Some(parent), item: Some(id) },
-                Some(list) if outer.item == Some(parent) && is_wrapper(list) => {
-                    Place { item: Some(id), ..outer }
-                }
-                _ => outer,
-            }
-        });
-        places.push(place);
-    }
-    places
-}
-
-fn recycles(node: &Node) -> bool {
-    let class = node.simple_class();
-    ["RecyclerView", "ListView", "GridView", "LayoutManager", "Table", "CollectionView"]
-        .iter()
-        .any(|name| class.ends_with(name))
 }
 
 /// Drops the digits of clocks, countdowns and percentages: `0:29`, `29 s`, `40%`.

@@ -3,6 +3,7 @@
 //! A row keeps its number only while it is certainly the same thing. In doubt it gets a new one,
 //! and the old number is refused for ever.
 
+mod lists;
 mod marks;
 mod pairing;
 
@@ -11,7 +12,7 @@ use std::fmt;
 
 use mobiloop_outcome::{Code, Error, Result};
 
-use crate::{NodeId, View};
+use crate::{Kind, NodeId, View};
 use marks::Marks;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -95,18 +96,13 @@ impl Numbered {
         if !reads_the_same(old, new) {
             return Err(stale("its text changed"));
         }
-        let is_lost =
-            |old: usize| !self.row(seen.refs[old]).is_some_and(|new| reads_the_same(old, new));
-        let is_gained =
-            |new: usize| !seen.row(self.refs[new]).is_some_and(|old| reads_the_same(old, new));
-        if !self.marks.is_anchored(new)
-            && pairing::is_replaced(
-                seen.marks.sides(old),
-                self.marks.sides(new),
-                is_lost,
-                is_gained,
-            )
-        {
+        // A field's placeholder comes and goes with its text.
+        let stands = |old: usize, new: usize| {
+            reads_the_same(old, new) || self.view.rows[new].kind == Kind::Fill
+        };
+        let new_of = |old: usize| self.row(seen.refs[old]).filter(|&new| stands(old, new));
+        let old_of = |new: usize| seen.row(self.refs[new]).filter(|&old| stands(old, new));
+        if pairing::is_replaced((&seen.marks, old), (&self.marks, new), new_of, old_of) {
             return Err(stale("the text around it changed"));
         }
         Ok(self.view.rows[new].node)

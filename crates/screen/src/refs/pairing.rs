@@ -31,11 +31,20 @@ pub fn pair(old: Read, new: Read) -> Vec<(usize, usize)> {
 /// Whether what stood on one side of a row has given way to something else. Scrolling is not
 /// that: it takes rows from one side and brings them to the other.
 pub fn is_replaced(
-    old_sides: [&[usize]; 2],
-    new_sides: [&[usize]; 2],
-    is_lost: impl Fn(usize) -> bool,
-    is_gained: impl Fn(usize) -> bool,
+    (old_marks, old): (&Marks, usize),
+    (new_marks, new): (&Marks, usize),
+    new_of: impl Fn(usize) -> Option<usize>,
+    old_of: impl Fn(usize) -> Option<usize>,
 ) -> bool {
+    let (was, is) = (&old_marks.rows[old], &new_marks.rows[new]);
+    if new_marks.is_anchored(new) || was.is_scrolled && was.has_whole_item_of(is) {
+        return false;
+    }
+    // Among its likes a row is known by its label, and the others may pass it freely.
+    let stays = |before: usize, after: usize| is.is_among_likes || (before < old) == (after < new);
+    let is_lost = |row: usize| !new_of(row).is_some_and(|now| stays(row, now));
+    let is_gained = |row: usize| !old_of(row).is_some_and(|then| stays(then, row));
+    let (old_sides, new_sides) = (old_marks.sides(old), new_marks.sides(new));
     let lost = old_sides.map(|side| side.iter().filter(|&&row| is_lost(row)).count());
     let gained = new_sides.map(|side| side.iter().any(|&row| is_gained(row)));
     let all_lost = lost[0] + lost[1] > 0 && lost == old_sides.map(<[usize]>::len);
@@ -80,13 +89,21 @@ impl Pairs<'_> {
     }
 
     fn by_words(&mut self) {
-        let (old, new) = (self.old.1, self.new.1);
+        let ((was_view, old), (is_view, new)) = (self.old, self.new);
+        let has_moved = |a: usize, b: usize| was_view.rows[a].bounds != is_view.rows[b].bounds;
+        let is_tapped = |b: usize| matches!(is_view.rows[b].kind, Kind::Tap | Kind::Check);
         self.join(
             |(_, marks), row| Some(marks.rows[row].own),
             |a, b| {
                 let (was, is) = (&old.rows[a], &new.rows[b]);
                 let same_item = was.item == is.item && !was.is_cut && !is.is_cut;
-                !new.is_repeated(b) && (same_item || !was.is_recycled && !is.is_recycled)
+                // At an edge, the text that would tell two cards apart may be out of sight.
+                let is_in_doubt = has_moved(a, b)
+                    && (was.is_at_edge || is.is_at_edge)
+                    && (was.item != 0 || is.item != 0)
+                    && !was.has_whole_item_of(is);
+                let needs_item = was.is_recycled || is.is_recycled;
+                !new.is_repeated(b) && (same_item || !needs_item) && !(is_in_doubt && is_tapped(b))
             },
         );
         self.join(
@@ -95,7 +112,13 @@ impl Pairs<'_> {
                     .filter(|mark| mark.context != 0)
                     .map(|mark| (mark.own, mark.context))
             },
-            |a, b| new.is_repeated(b) && !old.rows[a].is_cut && !new.rows[b].is_cut,
+            |a, b| {
+                let (was, is) = (&old.rows[a], &new.rows[b]);
+                let is_in_doubt = was.is_cut
+                    || is.is_cut
+                    || was.item != 0 && !was.has_whole_item_of(is) && has_moved(a, b);
+                new.is_repeated(b) && !is_in_doubt
+            },
         );
     }
 
@@ -143,13 +166,8 @@ impl Pairs<'_> {
         let is_harmless = is_same_screen
             && (was.bounds == is.bounds
                 || !is.kind.is_control() && !self.new.1.rows[new].is_scrolled);
+        let sides = ((self.old.1, old), (self.new.1, new));
         !is_harmless
-            && !self.new.1.is_anchored(new)
-            && is_replaced(
-                self.old.1.sides(old),
-                self.new.1.sides(new),
-                |row| self.new_of[row].is_none(),
-                |row| self.old_of[row].is_none(),
-            )
+            && is_replaced(sides.0, sides.1, |row| self.new_of[row], |row| self.old_of[row])
     }
 }

@@ -35,7 +35,7 @@ pub fn rows(screen: &Screen) -> (Vec<Row>, Vec<Option<usize>>) {
 }
 
 pub fn lone_row(screen: &Screen, id: NodeId) -> Row {
-    new_row(screen, id, kind_of(&screen.nodes[id], screen.platform).unwrap_or(Kind::Text))
+    new_row(screen, id, kind_of(&screen.nodes[id], screen.platform, None).unwrap_or(Kind::Text))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -98,7 +98,7 @@ fn survey(screen: &Screen) -> Vec<Fact> {
         let clipped = [fact.viewport, fact.window].map(|area| node.bounds.within(area));
         fact.in_sight = clipped.into_iter().find(|area| !area.is_empty()).unwrap_or(node.bounds);
         fact.is_same_scroller &= fact.in_sight == fact.viewport;
-        fact.kind = kind_of(node, screen.platform).filter(|_| node.visible);
+        fact.kind = kind_of(node, screen.platform, fact.owner).filter(|_| node.visible);
         if fact.kind == Some(Kind::Scroll) {
             fact.viewport = fact.in_sight;
         }
@@ -123,14 +123,16 @@ fn survey(screen: &Screen) -> Vec<Fact> {
     facts
 }
 
-fn kind_of(node: &Node, platform: Platform) -> Option<Kind> {
+fn kind_of(node: &Node, platform: Platform, owner: Option<NodeId>) -> Option<Kind> {
     let class = node.simple_class();
     // Android clears `clickable` on the selected tab and on some disabled buttons, and React
     // Native often never sets it.
     let acts_as_button = node.focusable
         && !node.scrollable
         && (node.selected || !node.enabled || class == "ViewGroup" && !node.description.is_empty());
-    let is_widget = class.ends_with("Button") || class.ends_with("SeekBar");
+    // Compose tells a control's role by an inert child of that class.
+    let is_widget = class.ends_with("Button") && (owner.is_none() || node.focusable)
+        || class.ends_with("SeekBar");
     Some(match class {
         "Application" if platform == Platform::Ios => return None,
         "Keyboard" if platform == Platform::Ios => Kind::Keyboard,

@@ -1,5 +1,6 @@
 //! The selector language: `EditText[hint~=Email]:below(:text-is("Sign in"))`.
 
+mod cursor;
 mod eval;
 mod parse;
 

@@ -1,8 +1,9 @@
 //! Selector text to [`Selector`], with errors that point at the place.
 
-use mobiloop_outcome::{Error, Result, nearest};
+use mobiloop_outcome::{Error, Result};
 use regex::RegexBuilder;
 
+use super::cursor::Cursor;
 use super::{Attribute, Case, Comparison, Part, Placement, Selector, Test};
 use crate::Node;
 
@@ -88,13 +89,7 @@ pub fn selector(source: &str) -> Result<Selector> {
     }
 }
 
-struct Cursor<'a> {
-    source: &'a str,
-    at: usize,
-    depth: usize,
-}
-
-impl<'a> Cursor<'a> {
+impl Cursor<'_> {
     /// Inside `:near`, a comma before a digit starts the distance.
     fn alternatives(&mut self, before_distance: bool) -> Result<Selector> {
         let mut alternatives = vec![self.parts()?];
@@ -278,85 +273,6 @@ impl<'a> Cursor<'a> {
             None | Some(')') => Err(self.error(self.at, "expected a text")),
             _ => Ok(self.take_while(|c| c != ')').trim_end().to_owned()),
         }
-    }
-
-    /// Other backslashes stay, so that `"\d+"` is the regex it looks like.
-    fn string(&mut self) -> Result<String> {
-        self.delimited(|escaped| matches!(escaped, '"' | '\'' | '\\'))
-    }
-
-    /// The text between the character at the cursor and its next unescaped occurrence.
-    fn delimited(&mut self, unescapes: fn(char) -> bool) -> Result<String> {
-        let mut characters = self.rest().char_indices();
-        let delimiter = characters.next().map_or('"', |(_, first)| first);
-        let mut text = String::new();
-        while let Some((offset, character)) = characters.next() {
-            if character == delimiter {
-                self.at += offset + 1;
-                return Ok(text);
-            }
-            match (character == '\\').then(|| characters.next()).flatten() {
-                Some((_, escaped)) if unescapes(escaped) => text.push(escaped),
-                Some((_, escaped)) => text.extend(['\\', escaped]),
-                None => text.push(character),
-            }
-        }
-        Err(self.error(self.at, format!("this {delimiter} is never closed")))
-    }
-
-    fn rest(&self) -> &'a str {
-        &self.source[self.at..]
-    }
-
-    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
-        let rest = self.rest();
-        let taken = &rest[..rest.find(|c| !wanted(c)).unwrap_or(rest.len())];
-        self.at += taken.len();
-        taken
-    }
-
-    /// The next character that is not white space.
-    fn peek(&mut self) -> Option<char> {
-        self.take_while(char::is_whitespace);
-        self.rest().chars().next()
-    }
-
-    fn name(&mut self) -> (usize, &'a str) {
-        self.peek();
-        (self.at, self.take_while(|c| c.is_alphanumeric() || matches!(c, '-' | '_')))
-    }
-
-    fn eat(&mut self, token: &str) -> bool {
-        self.peek();
-        let is_next = self.rest().starts_with(token);
-        self.at += if is_next { token.len() } else { 0 };
-        is_next
-    }
-
-    fn expect(&mut self, token: &str) -> Result<()> {
-        if self.eat(token) {
-            Ok(())
-        } else {
-            Err(self.error(self.at, format!("expected `{token}`")))
-        }
-    }
-
-    fn unknown(&self, at: usize, what: &str, name: &str, known: Vec<&str>) -> Error {
-        let advice = match nearest(name, known.iter().copied()) {
-            Some(close) => format!("Did you mean `{close}`?"),
-            None => format!("Use one of {}; or put a label in quotes", known.join(", ")),
-        };
-        self.error(at, format!("unknown {what} `{name}`")).next(advice)
-    }
-
-    fn error(&self, at: usize, cause: impl std::fmt::Display) -> Error {
-        const CONTEXT: usize = 60;
-        let before = self.source[..at].chars().count();
-        let skipped = before.saturating_sub(CONTEXT);
-        let excerpt = self.source.chars().skip(skipped).take(2 * CONTEXT);
-        let excerpt: String = excerpt.map(|c| if c.is_control() { ' ' } else { c }).collect();
-        let (column, indent) = (before + 1, " ".repeat(before - skipped));
-        Error::invalid(format!("Bad selector at column {column}: {cause}\n{excerpt}\n{indent}^"))
     }
 }
 

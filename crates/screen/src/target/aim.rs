@@ -80,7 +80,11 @@ impl View {
         }
         // A selector may name an icon inside a row, whose own place is then the one to touch.
         let own = self.screen.nodes[node].bounds.within(row.bounds);
-        let area = if own.is_empty() { row.bounds } else { own };
+        let mut area = if own.is_empty() { row.bounds } else { own };
+        // An iOS switch's frame takes in its label, where a tap does nothing.
+        if self.screen.nodes[node].class == "XCUIElementTypeSwitch" && area.width() > 100 {
+            area.left = area.right - 62;
+        }
         if area.is_empty() || !self.screen.nodes[node].visible {
             return Err(unfit("is off screen", "Swipe until it shows", Some(node)));
         }
@@ -90,7 +94,7 @@ impl View {
         let Some(first) = clear_of_keyboard().next() else {
             return Err(Miss {
                 under_keyboard: true,
-                ..unfit("is under the keyboard", "Press back to hide it", Some(node))
+                ..unfit("is under the keyboard", "Press the key hide_keyboard first", Some(node))
             });
         };
         let rivals: Vec<&Row> = self.rivals(&row, area).collect();

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use mobiloop_outcome::Result;
 
-use super::{Form, Intent, Target, literal};
+use super::{Form, Intent, Target};
 use crate::fold::{contains_words, fold, fold_form};
 use crate::{Kind, NodeId, Row, Selector, View};
 
@@ -45,44 +45,13 @@ impl View {
         shown
     }
 
-    /// A target that names this row on this screen and has no ref in it, for replaying later.
-    pub fn stable_target(&self, node: NodeId, intent: Intent) -> String {
-        let row = self.describe(node);
-        let is_plain = |id: &str| id.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
-        let id = (!row.id.is_empty()).then(|| {
-            format!("#{}", if is_plain(&row.id) { row.id.clone() } else { literal(&row.id) })
-        });
-        let label = row.labels.first().filter(|label| label.len() <= 200).map(|label| {
-            let is_safe_bare =
-                matches!(Target::parse(label), Ok(Target { form: Form::Label, nth: None, .. }));
-            if is_safe_bare { label.clone() } else { literal(label) }
-        });
-        let class = format!("[class={}]", literal(&row.class));
-        let own = label.as_ref().and_then(|label| Target::parse(label).ok()?.as_selector());
-        let own = own.or_else(|| id.clone()).unwrap_or_else(|| class.clone());
-        // An id outlives a translation, but in a list only the label says which row was meant.
-        let mut names: Vec<String> = id.iter().chain(&label).cloned().collect();
-        let neighbours = self.row_of(node).map_or(0..0, |index| index.saturating_sub(3)..index);
-        for anchor in self.rows[neighbours].iter().rev().filter_map(|row| row.labels.first()) {
-            names.extend(
-                ["right-of", "below"].map(|side| format!("{own}:{side}({})", literal(anchor))),
-            );
-        }
-        let position = |name: &str| {
-            let found = self.named(&Target::parse(name).ok()?, intent).ok()?;
-            Some((found.iter().position(|&other| self.same_row(other, node))?, found.len()))
-        };
-        let unique = names.into_iter().find(|name| position(name) == Some((0, 1)));
-        let counted = || {
-            [own, class]
-                .into_iter()
-                .find_map(|name| Some(format!("{name}:nth({})", position(&name)?.0 + 1)))
-        };
-        unique.or_else(counted).unwrap_or_else(|| row.bounds.center().to_string())
-    }
-
     /// The best visible matches for an action. More than one is an ambiguity.
     pub(super) fn named(&self, target: &Target, intent: Intent) -> Result<Vec<NodeId>> {
+        Ok(pick(self.contenders(target, intent)?, target))
+    }
+
+    /// What `:nth` counts in, or without it, the best matches.
+    pub(super) fn contenders(&self, target: &Target, intent: Intent) -> Result<Vec<NodeId>> {
         let mut found = match &target.form {
             Form::Selector(selector) => {
                 let mut ranked = selector.ranked(&self.screen)?;
@@ -119,7 +88,7 @@ impl View {
         if target.nth.is_none() || matches!(target.form, Form::Label) {
             prefer(&mut found, suits);
         }
-        Ok(pick(found, target))
+        Ok(found)
     }
 
     /// Nodes that have the whole label but are out of sight.
@@ -202,10 +171,6 @@ impl View {
 
     fn is_app_name(&self, node: NodeId) -> bool {
         self.screen.nodes[node].class == "XCUIElementTypeApplication"
-    }
-
-    fn same_row(&self, a: NodeId, b: NodeId) -> bool {
-        self.row_of(a).ok_or(a) == self.row_of(b).ok_or(b)
     }
 
     fn one_for_each_row(&self, mut nodes: Vec<NodeId>) -> Vec<NodeId> {

@@ -2,6 +2,7 @@
 
 mod aim;
 mod matching;
+mod stable;
 
 use std::fmt;
 

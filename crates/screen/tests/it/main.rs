@@ -1,0 +1,7 @@
+mod dump;
+mod interrupts;
+mod parsing;
+mod refs;
+mod rows;
+mod selectors;
+mod targets;
