@@ -28,16 +28,16 @@ fn the_build_device_and_verify_servers_carry_one_run_to_one_report_and_leave_no_
     let report =
         rig.connect(Sdk::Python, "mobiloop-loop-mcp").ok("loop_generate_report", json!({}));
     assert_eq!(report["finalStatus"], "passed", "{report:#}");
-    let text = rig.read(report["reportPath"].as_str().unwrap());
+    let text = rig.read(report["htmlPath"].as_str().unwrap());
     for step in [
         "build_debug_apk",
         "install_app",
         "assert_screen_contains_text",
         "assert_no_crash_in_logcat",
     ] {
-        assert!(text.replace('\\', "").contains(step), "{step} is not in {text}");
+        assert!(text.contains(step), "{step} is not in {text}");
     }
-    assert!(text.contains(&apk["sha256"].as_str().unwrap()[..8]), "{text}");
+    assert!(text.contains(&apk["sha256"].as_str().unwrap()), "{text}");
 
     let daemons = gradle_daemons(&rig.home().join(".gradle/daemon"));
     assert!(!daemons.is_empty(), "Gradle left no record of the JVM that it forked");
