@@ -48,6 +48,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     TOOLS.iter().try_for_each(|tool| tool.install())?;
     lint_clients()?;
+    let needs_java = args.test.as_deref().is_none_or(|target| target.starts_with("agent"));
+    let java = if needs_java { crate::agent::prepare()? } else { Vec::new() };
     let binaries = if args.no_build {
         install::binary_folder(args.release)?
     } else {
@@ -66,7 +68,7 @@ pub fn run(args: Args) -> Result<()> {
         .args(["--offline", "--no-fail-fast"])
         .args(args.filter);
     command.env("REAL_BINARIES", binaries).env("REAL_TOOLS", install::cache());
-    install::run(&mut command)
+    install::run(command.envs(java))
 }
 
 fn lint_clients() -> Result<()> {
