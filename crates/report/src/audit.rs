@@ -48,7 +48,10 @@ pub struct Audit {
 /// `head` is a digest, or its start, that was kept from an earlier report of this run. Blocks.
 pub fn audit(config: &Arc<Config>, run: &Run, head: Option<&str>) -> Result<Audit> {
     let store = &Store::new(config.clone());
-    let verdict = RunVerdict::of(run, &SourceState::of(store)?.digest);
+    // With nothing recorded, the folder may be no project at all, and is not walked.
+    let source =
+        if run.entries.is_empty() { String::new() } else { SourceState::of(store)?.digest };
+    let verdict = RunVerdict::of(run, &source);
     let files = Files::check(&config.workspace, run);
     let mut alterations = [run.alterations.clone(), files.altered].concat();
     let mut digests = run.entries.iter().map(|entry| &entry.prev).chain([&run.head]);

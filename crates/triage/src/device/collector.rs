@@ -197,9 +197,11 @@ impl Collector {
     }
 
     /// Adds a crash report that was read whole.
-    pub fn add_report(&mut self, report: Event) {
-        self.records += 1;
-        self.events.add(report, &self.owners);
+    pub fn add_report(&mut self, report: Option<Event>) {
+        if let Some(report) = report {
+            self.records += 1;
+            self.events.add(report, &self.owners);
+        }
     }
 
     pub fn finish(mut self, shape: &Shape) -> LogTriage {

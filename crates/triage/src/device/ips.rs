@@ -90,35 +90,41 @@ struct Image {
     path: String,
 }
 
+/// The first line of a report. A body on one line has a `bug_type` too.
+fn is_summary(line: &str) -> bool {
+    line.starts_with("{\"") && line.contains("\"bug_type\"") && !line.contains("\"procName\"")
+}
+
 impl Reader {
-    /// Returns whether the line belongs to a JSON report.
-    pub fn take(&mut self, line: Line) -> bool {
-        let text = line.text;
+    /// Whether the line belongs to a JSON report, and the report that ended above it, if one did.
+    pub fn take(&mut self, line: Line) -> (bool, Option<Event>) {
+        let text = line.text.trim_ascii();
+        if is_summary(text)
+            && let Ok(summary) = serde_json::from_str::<Summary>(text)
+        {
+            let ended = self.finish();
+            self.summary =
+                CRASH_TYPES.contains(&&*summary.bug_type).then_some((line.number, summary));
+            return (true, ended);
+        }
         if self.summary.is_none() {
-            if text.starts_with("{\"") && text.contains("\"bug_type\"") {
-                let summary = serde_json::from_str::<Summary>(text).ok();
-                self.summary = summary
-                    .filter(|s| CRASH_TYPES.contains(&&*s.bug_type))
-                    .map(|s| (line.number, s));
+            return (false, None);
+        }
+        if text.starts_with(['"', '{', '}', '[', ']']) || !text.contains(char::is_alphabetic) {
+            if self.body.len() < BODY_BYTES {
+                self.body.push_str(text);
             }
-            return self.summary.is_some();
+            return (true, None);
         }
-        if self.body.is_empty() && !text.starts_with('{') {
-            if !text.trim().is_empty() {
-                self.summary = None;
-            }
-            return false;
-        }
-        if self.body.len() < BODY_BYTES {
-            self.body.push_str(text);
-        }
-        true
+        let has_body = !self.body.is_empty();
+        (false, self.finish().filter(|_| has_body))
     }
 
     pub fn finish(&mut self) -> Option<Event> {
         let (line_number, summary) = self.summary.take()?;
         // A cut report still tells of a crash. Text may follow a whole one.
-        let body = serde_json::Deserializer::from_str(&self.body).into_iter::<Body>().next();
+        let text = std::mem::take(&mut self.body);
+        let body = serde_json::Deserializer::from_str(&text).into_iter::<Body>().next();
         let body = body.and_then(Result::ok).unwrap_or_default();
         let message = body.message();
         let thread =

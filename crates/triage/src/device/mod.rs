@@ -47,7 +47,9 @@ impl Scanner {
 
     /// Returns whether the line is a device's or a driver's, and so no build tool's.
     pub fn read(&mut self, line: Line) -> bool {
-        if self.ips.take(line) {
+        let (is_report, ended) = self.ips.take(line);
+        self.collector.add_report(ended);
+        if is_report {
             return true;
         }
         if let Some(message) = self.studio_json.take(line.text, &mut self.header) {
@@ -80,9 +82,7 @@ impl Scanner {
     }
 
     pub fn finish(mut self, shape: &Shape) -> LogTriage {
-        if let Some(report) = self.ips.finish() {
-            self.collector.add_report(report);
-        }
+        self.collector.add_report(self.ips.finish());
         self.collector.finish(shape)
     }
 }

@@ -267,6 +267,8 @@ fn apple_crash_reports_are_read_in_both_forms() {
         ("app_bug Cart.swift:42", ips),
         ("app_bug", &ips[..200]),
         ("passed", &ips.replace(APP, "com.other.mail")),
+        ("app_bug Cart.swift:42", &format!("{}\n{ips}", ips.replace(APP, "com.other.mail"))),
+        ("app_bug Cart.swift:42", &format!("{}\n{text}", ips.replace(APP, "com.other.mail"))),
         ("app_bug Cart.swift:42", text),
         (
             "app_bug Cart.swift:42",
