@@ -18,12 +18,14 @@ const MARK_LIFE: Duration = Duration::from_secs(10);
 pub struct Mark {
     mark: LogMark,
     taken: Instant,
+    /// The mark of the last install at that time.
+    install: Option<String>,
 }
 
 impl Sight {
     /// Reports a crash that happened since the last call, then notes the app and where the log stands.
     pub async fn start_watching(&mut self) -> Result<()> {
-        if self.seen.as_ref().is_some_and(|seen| seen.view.app() != self.view().app()) {
+        if self.seen.as_ref().is_some_and(|seen| self.may_have_crashed(seen)) {
             self.fail_on_crash().await?;
         }
         self.note_app();
@@ -43,20 +45,31 @@ impl Sight {
 
     /// Not every driver can reach a log. Without one, the screen alone tells of a crash.
     pub async fn mark_log(&self) {
-        let mark =
-            self.device.mark_log().await.ok().map(|mark| Mark { mark, taken: Instant::now() });
+        let (taken, install) = (Instant::now(), self.install_mark());
+        let mark = self.device.mark_log().await.ok().map(|mark| Mark { mark, taken, install });
         self.remember(|memory| memory.log_mark = mark);
+    }
+
+    fn install_mark(&self) -> Option<String> {
+        let (apps, device) = (self.call.store().apps(), &self.device.identity().device);
+        apps.log_mark(device, &apps.last_package(device).ok()??).ok()?
     }
 
     /// Android shows no dialog for a first crash: the app just gives way to another screen, even one of its own.
     pub fn may_have_crashed(&self, earlier: &Numbered) -> bool {
-        self.now.changes_since(earlier).is_new_screen
+        let kind = |screen: &Numbered| screen.view.interrupt.as_ref().map(|dialog| dialog.kind);
+        let has_dialog = matches!(kind(&self.now), Some(InterruptKind::Crash | InterruptKind::Anr));
+        has_dialog && kind(&self.now) != kind(earlier)
+            || self.now.changes_since(earlier).is_new_screen
     }
 
     pub async fn fail_on_crash(&mut self) -> Result<()> {
         let (mark, in_front) =
             self.remember(|memory| (memory.log_mark.clone(), memory.app.clone()));
-        let Some(Mark { mark, .. }) = mark else { return Ok(()) };
+        let Some(Mark { mark, install, .. }) = mark else { return Ok(()) };
+        // What an earlier build did is not held against one that was installed since.
+        let newer = self.install_mark().filter(|now| install.as_ref() != Some(now));
+        let mark = newer.and_then(|mark| mark.parse().ok()).unwrap_or(mark);
         let Ok(log) = self.device.read_log(Some(&mark)).await else { return Ok(()) };
         let installed = self.call.store().apps().last_package(&self.device.identity().device)?;
         let mut apps: Vec<String> =

@@ -49,7 +49,7 @@ pub(crate) fn record(sight: &Sight, mut step: Value, passed: bool) {
     redact::json(&mut step);
     sight.call.note(|entry| {
         entry.data["replay"] = step.clone();
-        entry.data["settleMs"] = json!(sight.waited.as_millis() as u64);
+        entry.data["settleMs"] = json!(sight.waited.as_micros() as f64 / 1000.0);
     });
     let (device, app) = (sight.device.identity().device.clone(), sight.view().app().to_owned());
     let action = Action { time: mobiloop_artifacts::now(), device, app, passed, step };
@@ -58,7 +58,9 @@ pub(crate) fn record(sight: &Sight, mut step: Value, passed: bool) {
         // If another process renamed it first, there is nothing left to do.
         let _ = fs::rename(&current, older);
     }
-    if let Err(error) = append_line(&current, &json!(action).to_string()) {
+    // The store makes its own folder, with what keeps it out of git.
+    let made = sight.call.store().folder("");
+    if let Err(error) = made.and_then(|_| append_line(&current, &json!(action).to_string())) {
         sight.call.remark(format!("Not journalled. {error}"));
     }
 }

@@ -18,7 +18,9 @@ mod wait;
 
 use mobiloop_tool::{Effects, Tool};
 
+pub use actions::touch::check_key;
 use actions::{apps, dismiss, swipe, text, touch};
+pub use look::read_dump;
 pub use report::{InterruptReport, Report, RowReport};
 
 const LOOKS: Effects = Effects::read().reads_device();

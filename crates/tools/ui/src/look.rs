@@ -1,7 +1,7 @@
 //! Reading a device's screen, or a saved dump.
 
 use mobiloop_outcome::{Code, Error, Result};
-use mobiloop_policy::ReadPath;
+use mobiloop_policy::{Config, ReadPath};
 use mobiloop_screen::{MAX_SOURCE_BYTES, Numbered, Ref, Screen, Target, View};
 use mobiloop_tool::Call;
 use schemars::JsonSchema;
@@ -22,13 +22,16 @@ pub struct Look {
 
 pub async fn look(call: Call, input: Look) -> Result<Report> {
     if let Some(file) = input.source_path {
-        return call
-            .blocking(move |call| Ok(Presenter::new(call.config(), false).whole(&saved(&file)?)))
-            .await;
+        return call.blocking(move |call| read_file(call, &file, None)).await;
     }
     let mut sight = Sight::open(&call, input.on.observe(&call).await?).await?;
+    let mut summary = Vec::new();
+    if sight.seen.as_ref().is_some_and(|seen| seen.view.app() != sight.view().app()) {
+        // The look itself worked, so a crash since the last action is news and no error.
+        summary.extend(sight.fail_on_crash().await.err().map(|crash| crash.message));
+    }
     sight.note_app();
-    Ok(sight.whole())
+    Ok(Report { summary, driver: Some(sight.device.identity().kind), ..sight.whole() })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -43,12 +46,7 @@ pub struct Find {
 pub async fn find(call: Call, input: Find) -> Result<Report> {
     let target = input.target;
     if let Some(file) = input.source_path {
-        let in_file = move |call: &Call| {
-            let screen = saved(&file)?;
-            Ok(Presenter::new(call.config(), false)
-                .matches(&screen, &matches(&screen.view, &target)?))
-        };
-        return call.blocking(in_file).await;
+        return call.blocking(move |call| read_file(call, &file, Some(&target))).await;
     }
     let mut sight = Sight::open(&call, input.on.observe(&call).await?).await?;
     let found = match target.as_ref_number() {
@@ -77,8 +75,17 @@ fn matches(view: &View, target: &Target) -> Result<Vec<usize>> {
     found.ok_or_else(|| Error::new(Code::NotFound, format!("Nothing matches {target}")))
 }
 
-fn saved(file: &ReadPath) -> Result<Numbered> {
+fn read_file(call: &Call, file: &ReadPath, target: Option<&Target>) -> Result<Report> {
     let source = file.read_text(MAX_SOURCE_BYTES as u64)?;
-    let screen = Screen::parse(&source).map_err(|error| error.within(file.relative()))?;
-    Ok(Numbered::new(View::new(screen), None, || Ref(0)))
+    read_dump(call.config(), &source, target).map_err(|error| error.within(file.relative()))
+}
+
+/// The rows of a saved dump, or the matches of a target in it. They have no refs, as there is nothing to act on.
+pub fn read_dump(config: &Config, source: &str, target: Option<&Target>) -> Result<Report> {
+    let screen = Numbered::new(View::new(Screen::parse(source)?), None, || Ref(0));
+    let presenter = Presenter::new(config, false);
+    Ok(match target {
+        Some(target) => presenter.matches(&screen, &matches(&screen.view, target)?),
+        None => presenter.whole(&screen),
+    })
 }

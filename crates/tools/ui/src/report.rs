@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use mobiloop_driver::DriverKind;
 use mobiloop_driver::locate::ReadBack;
 use mobiloop_policy::{Config, redact};
 use mobiloop_screen::{InterruptKind, Kind, Numbered, Row, View, quoted};
@@ -40,7 +41,11 @@ pub struct Report {
     /// Time spent waiting for the screen, rather than working.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub settle_ms: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub driver: Option<DriverKind>,
     pub app: String,
+    /// Width and height in tap space.
+    pub size: [i32; 2],
     pub interrupt: Option<InterruptReport>,
     #[serde(skip_serializing_if = "no")]
     pub new_screen: bool,
@@ -165,6 +170,7 @@ impl Presenter {
         });
         Report {
             app: view.heading(),
+            size: view.screen.size().into(),
             interrupt,
             omitted: Some(self.omitted).filter(|&rows| rows > 0),
             ..Report::default()
@@ -230,13 +236,17 @@ pub fn render(output: &Value) -> String {
 }
 
 impl Report {
+    /// It lists neither a screen nor a difference.
+    pub fn is_unchanged(&self) -> bool {
+        self.rows.is_none() && self.added.len() + self.changed.len() + self.removed.len() == 0
+    }
+
     pub fn text(&self) -> String {
         let mut lines = self.summary.clone();
         if self.stale {
             lines.push("stale: the app is older than the source".to_owned());
         }
-        let is_unchanged =
-            self.rows.is_none() && self.added.len() + self.changed.len() + self.removed.len() == 0;
+        let is_unchanged = self.is_unchanged();
         let notes = [
             (!self.app.is_empty(), self.app.as_str()),
             (self.simulated, "simulated"),

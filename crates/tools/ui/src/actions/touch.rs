@@ -73,6 +73,11 @@ impl TryFrom<String> for KeyArgument {
     }
 }
 
+/// Whether `ui.press` knows this key.
+pub fn check_key(name: &str) -> Result<()> {
+    KeyArgument::try_from(name.to_owned()).map(drop)
+}
+
 #[derive(Deserialize, JsonSchema)]
 pub struct Press {
     /// back, home, enter, delete, hide_keyboard…
