@@ -97,6 +97,8 @@ pub(super) struct File {
     pub xcrun_path: Option<String>,
     /// Trusted only.
     pub xcodebuild_path: Option<String>,
+    /// Trusted only.
+    pub axe_path: Option<String>,
     /// Accepted and unused: SQLite is built in.
     pub sqlite_path: Option<String>,
     /// Origins that API checks may call, such as https://*.example.com:443. Default: loopback.
@@ -150,6 +152,7 @@ impl File {
             ("emulatorPath", self.emulator_path.take().is_some()),
             ("xcrunPath", self.xcrun_path.take().is_some()),
             ("xcodebuildPath", self.xcodebuild_path.take().is_some()),
+            ("axePath", self.axe_path.take().is_some()),
             ("sqlitePath", self.sqlite_path.take().is_some()),
             ("appiumAllowlist", self.appium_allowlist.take().is_some()),
             ("forbiddenPathGlobs", self.forbidden_path_globs.take().is_some()),

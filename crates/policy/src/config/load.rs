@@ -85,6 +85,7 @@ impl Config {
             emulator_path: file.emulator_path.unwrap_or_else(|| "emulator".into()),
             xcrun_path: file.xcrun_path.unwrap_or_else(|| "xcrun".into()),
             xcodebuild_path: file.xcodebuild_path.unwrap_or_else(|| "xcodebuild".into()),
+            axe_path: file.axe_path.unwrap_or_else(|| "axe".into()),
             api_allowlist: allowlist("apiAllowlist", file.api_allowlist)?,
             appium_allowlist,
             tool_policies: policies.map(|(tool, policy)| (dotted(&tool), policy)).collect(),

@@ -41,6 +41,7 @@ pub struct Config {
     pub emulator_path: String,
     pub xcrun_path: String,
     pub xcodebuild_path: String,
+    pub axe_path: String,
     pub api_allowlist: Allowlist,
     pub appium_allowlist: Allowlist,
     /// By dotted tool name.

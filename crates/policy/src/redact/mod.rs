@@ -48,13 +48,13 @@ impl Syntax {
             "arb" | "po" | "strings" | "stringsdict" | "xcstrings" | "xlf" | "xliff" => {
                 Self::Translation
             }
+            // A package may be called `lang`; these languages keep their translations in resources.
+            "java" | "kt" | "swift" => Self::Code,
             _ if is_translation => Self::Translation,
             "log" => Self::Text,
             "c" | "cc" | "cjs" | "cpp" | "cs" | "dart" | "go" | "gradle" | "graphql" | "groovy"
-            | "h" | "hpp" | "java" | "js" | "jsx" | "kt" | "kts" | "m" | "mjs" | "mm" | "php"
-            | "proto" | "py" | "rb" | "rs" | "scala" | "sql" | "swift" | "ts" | "tsx" | "vue" => {
-                Self::Code
-            }
+            | "h" | "hpp" | "js" | "jsx" | "kts" | "m" | "mjs" | "mm" | "php" | "proto" | "py"
+            | "rb" | "rs" | "scala" | "sql" | "ts" | "tsx" | "vue" => Self::Code,
             _ => Self::Settings,
         }
     }

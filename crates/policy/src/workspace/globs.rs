@@ -103,10 +103,6 @@ impl Rules {
         Ok(Self { forbidden, allowed: Globs::checked("allowedPathGlobs", allowed)? })
     }
 
-    pub fn forbidden_patterns(&self) -> &[String] {
-        &self.forbidden.patterns
-    }
-
     /// The glob that forbids a folded path.
     ///
     /// An exception that spells out a file's name lifts every glob. One that covers a folder or

@@ -89,10 +89,6 @@ impl Workspace {
         common.into_iter().chain([own]).filter(|dir| dir.join("HEAD").is_file()).collect()
     }
 
-    pub fn forbidden_path_globs(&self) -> &[String] {
-        self.0.rules.forbidden_patterns()
-    }
-
     /// Admits a path in the workspace or the artifacts folder that is not forbidden.
     pub fn readable(&self, path: impl AsRef<Path>) -> Result<ReadPath> {
         let (_, real) = self.admit(path.as_ref())?;
@@ -126,7 +122,7 @@ impl Workspace {
     }
 
     /// Whether a file is a hard link to a forbidden one.
-    pub fn is_forbidden_alias(&self, file: &Metadata) -> bool {
+    fn is_forbidden_alias(&self, file: &Metadata) -> bool {
         self.0.hard_links.is_alias(file, self.root(), |path| self.is_forbidden_name(path))
     }
 

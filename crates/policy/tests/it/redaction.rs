@@ -177,7 +177,7 @@ fn settings_and_translations_have_their_own_rules() {
             "<string name=\"password\">Passwort</string><string name=\"api_key\">«a1b2c3d4e5f6g7»</string>",
         ],
     );
-    let syntaxes = ["a/Main.kt", "gradle.properties", "lib/l10n/es.json"]
+    let syntaxes = ["lang/Main.kt", "gradle.properties", "lib/l10n/es.json"]
         .map(|path| Syntax::of(Path::new(path)));
     assert_eq!(syntaxes, [Syntax::Code, Syntax::Settings, Syntax::Translation]);
 }

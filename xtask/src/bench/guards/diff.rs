@@ -21,6 +21,9 @@ const TOOL: &str = "verify.assert_screenshot_diff";
 const PIXELMATCH: &str = "const [a, b] = process.argv.slice(1).map(f => require('pngjs').PNG.sync.read(fs.readFileSync(f)));
 import('pixelmatch').then(m => console.log(m.default(a.data, b.data, null, a.width, a.height, {threshold: 0.1})))";
 
+/// How far the text of each row is moved.
+type Shift = fn(u32) -> f32;
+
 pub fn run(bench: &Bench) -> Result<()> {
     let modules = PEERS.program("../..");
     let arch = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
@@ -31,7 +34,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     save(&screen(|_| 0.0), &baseline)?;
     let mut server = Client::start(&mut bench.command(bench.binary("mobiloop-mcp")))?;
 
-    let cases: [(&str, fn(u32) -> f32); 3] = [
+    let cases: [(&str, Shift); 3] = [
         ("identical", |_| 0.0),
         ("one row changed", |row| if row == 5 { 9.4 } else { 0.0 }),
         ("all text moved", |_| 1.6),
@@ -91,7 +94,7 @@ pub fn run(bench: &Bench) -> Result<()> {
 }
 
 /// A list of rows, each a shaded picture and two lines of anti-aliased rings for text.
-fn screen(shift: fn(u32) -> f32) -> RgbaImage {
+fn screen(shift: Shift) -> RgbaImage {
     RgbaImage::from_fn(1080, 2400, |x, y| {
         let (row, down) = (y / 200, y % 200);
         if (40..180).contains(&x) && (30..170).contains(&down) {

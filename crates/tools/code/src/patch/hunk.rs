@@ -104,7 +104,8 @@ fn counted_length(
         }
         length += 1;
     }
-    (apparent_length(&lines[length..]) == 0).then_some(length)
+    let rest = &lines[length..];
+    rest[..apparent_length(rest)].iter().all(|line| line.trim().is_empty()).then_some(length)
 }
 
 /// As far as the lines look like a hunk's, without the empty ones at the end.

@@ -113,6 +113,7 @@ async fn a_patch_is_the_same_however_it_was_saved_or_pasted() {
         format!("The fix:\n- one change\n```diff\n{patch}```\n- done\n"),
         format!("From 1a2b Mon Sep 17\nSubject: x\n---\n a.txt | 2 +-\n\n{patch}-- \n2.39.5\n"),
         patch.replace("a/a", "a").replace("b/a", "a"),
+        format!("{patch}  \n"),
         coloured,
     ] {
         for (before, after) in [("a\nb\n", "A\nb\n"), ("\u{feff}a\r\nb\r\n", "\u{feff}A\r\nb\r\n")]

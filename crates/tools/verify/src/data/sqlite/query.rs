@@ -102,8 +102,7 @@ fn read(connection: &Connection, sql: &str) -> rusqlite::Result<Option<Rows>> {
     if statement.column_count() == 0 {
         return Ok(None);
     }
-    let is_secret: Vec<_> =
-        statement.column_names().into_iter().map(redact::is_secret_name).collect();
+    let is_secret: Vec<_> = statement.column_names().map(redact::is_secret_name).collect();
     let mut as_text = connection.prepare("SELECT CAST(?1 AS TEXT)")?;
     let (mut output, mut rows) = (Rows::default(), statement.raw_query());
     while let Some(row) = rows.next()? {
