@@ -27,7 +27,8 @@ pub struct Shape {
     /// Lines that are not blank.
     pub lines: u64,
     /// Their bytes.
-    filled: u64,
+    text: u64,
+    /// Bytes of the lines that were passed over as binary.
     binary: u64,
     overlong: u64,
 }
@@ -35,10 +36,10 @@ pub struct Shape {
 impl Shape {
     /// Why finding nothing in this input proves nothing.
     pub fn defect(&self) -> Option<&'static str> {
-        if self.filled == 0 {
-            Some("The log is empty")
-        } else if self.binary * 2 > self.filled {
+        if self.binary > self.text {
             Some("The file is binary data, not a text log")
+        } else if self.text == 0 {
+            Some("The log is empty")
         } else if self.overlong * 10 > self.bytes * 9 {
             Some("The file is not a log: nearly all of it is in lines of over 1 MB")
         } else {
@@ -99,30 +100,36 @@ fn pieces(mut line: &[u8], number: u64, shape: &mut Shape, visit: &mut impl FnMu
 }
 
 fn emit(bytes: &[u8], number: u64, shape: &mut Shape, visit: &mut impl FnMut(Line)) {
-    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
     // A fold, unlike `any`, is vectorized.
-    let marked = bytes.iter().fold(false, |seen, &byte| {
+    let needs_cleaning = bytes.iter().fold(false, |seen, &byte| {
         seen | ((byte < b' ') & (byte != b'\t')) | (byte == b'^') | (byte == 0xEF) | (byte == 0xC2)
     });
-    let text = if marked {
-        let odd = |c: &char| *c == char::REPLACEMENT_CHARACTER || matches!(c, '\x01'..='\x08');
-        if text.chars().filter(odd).count() * 4 > text.chars().count() {
-            shape.binary += bytes.len() as u64;
-        }
-        // Colour codes, also as the text `^[` that CI log downloads turn them into.
-        regex!(r"(?:\x1B|\^\[)\[[0-9;?-]*[A-Za-z]|[\x00-\x08\x0B-\x1F\u{FEFF}]+")
-            .replace_all(&text, "")
-    } else {
-        Cow::Borrowed(&*text)
-    };
-    // A log copied from a web page or a chat has no-break spaces.
-    let text =
-        if marked && text.contains('\u{A0}') { text.replace('\u{A0}', " ").into() } else { text };
+    if needs_cleaning && is_binary(bytes) {
+        shape.binary += bytes.len() as u64;
+        return;
+    }
+    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    let text = if needs_cleaning { cleaned(&text) } else { Cow::Borrowed(&*text) };
     if !text.trim_start().is_empty() {
         shape.lines += 1;
-        shape.filled += bytes.len() as u64;
+        shape.text += bytes.len() as u64;
     }
     visit(Line { number, text: unstamped(without_ci_prefix(&text)) });
+}
+
+/// By the control characters that no terminal uses. Invalid bytes tell nothing, as text in an old
+/// encoding is full of them.
+fn is_binary(line: &[u8]) -> bool {
+    let controls = line.iter().filter(|byte| matches!(byte, 0x01..=0x06 | 0x10..=0x1A)).count();
+    controls > 2 && controls * 64 > line.len()
+}
+
+fn cleaned(line: &str) -> Cow<'_, str> {
+    // Colour codes, also as the text `^[` that CI log downloads turn them into.
+    let unseen = regex!(r"(?:\x1B|\^\[)\[[0-9;?-]*[A-Za-z]|[\x00-\x08\x0B-\x1F\u{FEFF}]+");
+    let line = unseen.replace_all(line, "");
+    // A log copied from a web page or a chat has no-break spaces.
+    if line.contains('\u{A0}') { line.replace('\u{A0}', " ").into() } else { line }
 }
 
 /// Drops what GitHub Actions, Azure Pipelines, GitLab and Jenkins put before each line.
