@@ -69,7 +69,8 @@ impl Outline {
         for (row, in_bar) in rows.into_iter().zip(in_bar) {
             let list = lists[row.node].filter(|_| !in_bar && row.kind != Kind::Fill);
             let exact: Vec<String> = row.labels.iter().flat_map(|label| phrases(label)).collect();
-            let masked = || exact.iter().map(|phrase| numbers_masked(phrase, list.is_none()));
+            let is_prose = list.is_none() && row.kind == Kind::Text;
+            let masked = || exact.iter().map(|phrase| numbers_masked(phrase, is_prose));
             let part = match list {
                 Some(List::Records) => &mut outline.records,
                 Some(List::Entries) => &mut outline.entries,
@@ -147,9 +148,12 @@ fn layout_id(id: &str) -> String {
 /// For each node, whether it is in sight and is not the keyboard, a toast or the status bar.
 fn content(view: &View) -> Vec<bool> {
     let (nodes, app) = (&view.screen.nodes, view.screen.foreground_package());
-    let mut is_content: Vec<bool> = (nodes.iter())
-        .map(|node| node.visible && (node.package.is_empty() || Some(node.package.as_str()) == app))
-        .collect();
+    let is_overlay = |package: &str| {
+        Some(package) != app
+            && (package == "com.android.systemui" || package.contains("inputmethod"))
+    };
+    let mut is_content: Vec<bool> =
+        nodes.iter().map(|node| node.visible && !is_overlay(&node.package)).collect();
     for (id, node) in nodes.iter().enumerate() {
         if matches!(node.simple_class(), "Keyboard" | "StatusBar" | "Toast") {
             is_content[id..node.end].fill(false);

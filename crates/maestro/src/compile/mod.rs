@@ -136,9 +136,8 @@ impl Compiler<'_> {
             return Err(Problem::refused(url.line, "url", "for a web flow"));
         }
         let (app, scope) = (fields.required("appId")?, outer.with(fields.node("env"))?);
-        if app.scalar("appId")?.starts_with("http://")
-            || app.scalar("appId")?.starts_with("https://")
-        {
+        let id = app.scalar("appId")?;
+        if ["http:", "https:", "data:", "file:"].iter().any(|scheme| id.starts_with(scheme)) {
             return Err(Problem::refused(app.line, "An appId that is a URL", "for a web flow"));
         }
         let context = Context { path, file, app, scope, is_optional: false };

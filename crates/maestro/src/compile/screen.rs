@@ -193,7 +193,8 @@ fn place(fields: &mut Fields, key: &'static str) -> Checked<Option<Place>> {
 }
 
 fn timeout(fields: &mut Fields, default: u64) -> Checked<u64> {
-    Ok(fields.number("timeout")?.unwrap_or(default).min(LONGEST_WAIT_MS))
+    let given = fields.number::<i64>("timeout")?.and_then(|timeout| timeout.try_into().ok());
+    Ok(given.unwrap_or(default).min(LONGEST_WAIT_MS))
 }
 
 fn tap(fields: &mut Fields, timeout_ms: u64) -> Checked<Tap> {
@@ -251,7 +252,10 @@ fn scroll(fields: &mut Fields) -> Checked<Scroll> {
         Direction::Left => Direction::Right,
         Direction::Right => Direction::Left,
     };
-    let speed = fields.number::<u64>("speed")?.filter(|speed| *speed <= 100).unwrap_or(40);
+    let speed = fields
+        .number::<i64>("speed")?
+        .filter(|speed| (0..=100).contains(speed))
+        .map_or(40, i64::unsigned_abs);
     Ok(Scroll {
         element: Element::within(fields.scope, "element", fields.required("element")?)?,
         direction,

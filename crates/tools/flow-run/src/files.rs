@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use mobiloop_outcome::{Code, Error, IoContext, Result};
 use mobiloop_policy::{Config, text};
+use serde::{Deserialize, Serialize};
 
 const LARGEST_FLOW: u64 = 5 << 20;
 
 /// Where a flow's files may be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Files {
+    #[default]
     Workspace,
     /// For a person at the command line, who may name any file of theirs.
     Anywhere,
@@ -23,13 +25,17 @@ impl Files {
         }
     }
 
-    pub fn read_text(self, config: &Config, path: &Path) -> Result<String> {
-        if self == Self::Workspace {
-            return config.workspace.readable(path)?.read_text(LARGEST_FLOW);
+    pub(crate) fn open(self, config: &Config, path: &Path) -> Result<File> {
+        match self {
+            Self::Workspace => config.workspace.readable(path)?.open(),
+            Self::Anywhere => File::open(self.admit(config, path)?)
+                .cannot(format_args!("read {}", path.display())),
         }
-        let (path, mut bytes) = (self.admit(config, path)?, Vec::new());
-        let read =
-            File::open(&path).and_then(|file| file.take(LARGEST_FLOW + 1).read_to_end(&mut bytes));
+    }
+
+    pub fn read_text(self, config: &Config, path: &Path) -> Result<String> {
+        let mut bytes = Vec::new();
+        let read = self.open(config, path)?.take(LARGEST_FLOW + 1).read_to_end(&mut bytes);
         match read.cannot(format_args!("read {}", path.display()))? as u64 {
             ..=LARGEST_FLOW => Ok(text::decode(&bytes)),
             _ => Err(Error::new(

@@ -192,7 +192,7 @@ impl Doing {
         let (phone, _turn) = self.phone_to_change().await?;
         for file in files {
             let content =
-                tokio::fs::File::from_std(self.call.config().workspace.readable(file)?.open()?);
+                tokio::fs::File::from_std(self.memo.files.open(self.call.config(), file)?);
             let target =
                 format!("/sdcard/DCIM/{}", file.file_name().unwrap_or_default().to_string_lossy());
             phone.adb.push(content, &target, 0o644).await?;

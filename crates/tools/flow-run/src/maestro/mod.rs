@@ -30,6 +30,7 @@ pub fn action_of(step: &Step) -> Result<Action> {
 /// What one command leaves for later ones.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Memo {
+    pub files: crate::Files,
     pub copied: String,
     /// The ticket of a video that is being recorded.
     pub recording: Option<String>,

@@ -84,6 +84,7 @@ pub async fn run(call: Call, input: Input, files: Files) -> Result<Output> {
 
     let (shared, started) = (input.on.shared(&observer), Instant::now());
     let mut watcher = Watcher::new(&shared, input.delay_ms, source.secrets.clone());
+    watcher.memo.files = files;
     let trace = perform(&call, &input, &source, &mut watcher).await;
     let mut account = Account::new(&source, &trace, watcher, started.elapsed());
     if input.screenshot.unwrap_or(!trace.outcome().passed()) {

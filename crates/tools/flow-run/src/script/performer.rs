@@ -30,11 +30,11 @@ pub struct Watcher {
     pub secrets: Secrets,
     /// One for each step performed.
     pub seen: Vec<Seen>,
+    pub memo: maestro::Memo,
     reaction_ms: u64,
     is_watching: bool,
     /// Whether the app has been seen not to have crashed since the last step began.
     is_known_alive: bool,
-    memo: maestro::Memo,
     last_action: Instant,
 }
 

@@ -148,7 +148,7 @@ impl Source {
             .map(|(name, value)| (name.to_owned(), value.to_owned()))
             .chain(input.inputs.0.clone())
             .collect();
-        let flow = mobiloop_maestro::compile(
+        let mut flow = mobiloop_maestro::compile(
             &path,
             Setting {
                 read: &|path| files.read_text(config, path),
@@ -159,17 +159,22 @@ impl Source {
         )?;
 
         let mut source = Self::named(input, &flow.name, Some(config.workspace.relative(&path)));
-        source.script =
-            Script::check_commands(call, flow.commands, "maestro", &Device::stand_in())?;
-        for step in source.script.steps() {
+        let mut note = |step: &mut Step, place: &str| -> Result<()> {
             match maestro::action_of(step)? {
                 Action::Type(text) => source.typed.push(text.with("")),
-                Action::AddMedia(media) => media
-                    .iter()
-                    .try_for_each(|file| config.workspace.readable(file)?.open().map(drop))?,
+                Action::AddMedia(media) => {
+                    media
+                        .iter()
+                        .try_for_each(|file| files.open(config, file).map(drop))
+                        .map_err(|error| error.within(place))?;
+                }
                 _ => source.assertions.extend(forms::expectation(step)),
             }
-        }
+            Ok(())
+        };
+        flow.commands.iter_mut().try_for_each(|command| command.try_for_each_step(&mut note))?;
+        source.script =
+            Script::check_commands(call, flow.commands, "maestro", &Device::stand_in())?;
         let typed_variables = variables
             .values()
             .filter(|value| source.typed.iter().any(|text| text.contains(*value)));
