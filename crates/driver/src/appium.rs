@@ -10,10 +10,12 @@ use serde_json::json;
 use tokio::sync::OnceCell;
 
 use crate::{
-    Driver, Gesture, Identity, Key, Keyboard, Log, LogMark, Observe, Png, Setting, Snapshot,
+    Driver, Gesture, Identity, Key, Keyboard, Log, LogMark, Observe, Orientation, Png, Setting,
+    Snapshot,
     android::Phone,
     devices::Link,
     focus::{focus, keyboard_gone},
+    ios::Simulator,
 };
 
 const TAP_HOLD: Duration = Duration::from_millis(80);
@@ -25,19 +27,28 @@ pub(crate) struct AppiumDriver {
     session: Session,
     identity: Identity,
     link: Option<Link>,
+    simulator: Option<Simulator>,
     phone: OnceCell<Phone>,
 }
 
 impl AppiumDriver {
-    /// `link` leads to the same device through our own adb server.
-    pub fn new(session: Session, identity: Identity, link: Option<Link>) -> Self {
-        Self { session, identity, link, phone: OnceCell::new() }
+    /// `link` leads to the same device through our own adb server, and `simulator` through simctl.
+    pub fn new(
+        session: Session,
+        identity: Identity,
+        link: Option<Link>,
+        simulator: Option<Simulator>,
+    ) -> Self {
+        Self { session, identity, link, simulator, phone: OnceCell::new() }
     }
 
     async fn phone(&self) -> Result<&Phone> {
         let link = self.link.as_ref().ok_or_else(|| {
-            Error::new(Code::Unsupported, "This session's device cannot be reached through adb")
-                .next("Name the device with serial, or give a saved log.")
+            Error::new(
+                Code::Unsupported,
+                "This session's device cannot be reached through adb or simctl",
+            )
+            .next("Name the device with serial, or give a saved log.")
         })?;
         self.phone.get_or_try_init(|| link.connect()).await
     }
@@ -49,6 +60,17 @@ impl AppiumDriver {
     async fn app_command(&self, name: &'static str, app: &str) -> Result<()> {
         let key = if self.is_ios() { "bundleId" } else { "appId" };
         self.session.mobile(name, json!({ key: app })).await?;
+        Ok(())
+    }
+
+    async fn turn_on_ios(&self, way: Orientation) -> Result<()> {
+        let degrees = match way {
+            Orientation::Portrait | Orientation::Auto => 0,
+            Orientation::Landscape => 270,
+            Orientation::ReversePortrait => 180,
+            Orientation::ReverseLandscape => 90,
+        };
+        self.session.post(&["rotation"], json!({"x": 0, "y": 0, "z": degrees})).await?;
         Ok(())
     }
 
@@ -117,15 +139,24 @@ impl Observe for AppiumDriver {
     }
 
     async fn install_stamp(&self, app: &str) -> Result<Option<String>> {
-        self.phone().await?.install_stamp(app).await
+        match &self.simulator {
+            Some(simulator) => simulator.install_stamp(app).await,
+            None => self.phone().await?.install_stamp(app).await,
+        }
     }
 
     async fn mark_log(&self) -> Result<LogMark> {
-        self.phone().await?.mark_log().await
+        match &self.simulator {
+            Some(simulator) => Ok(simulator.mark_log()),
+            None => self.phone().await?.mark_log().await,
+        }
     }
 
     async fn read_log(&self, since: Option<&LogMark>) -> Result<Log> {
-        self.phone().await?.read_log(since).await
+        match &self.simulator {
+            Some(simulator) => simulator.read_log(since).await,
+            None => self.phone().await?.read_log(since).await,
+        }
     }
 }
 
@@ -217,8 +248,10 @@ impl Driver for AppiumDriver {
     }
 
     async fn configure(&self, setting: &Setting) -> Result<()> {
-        match setting {
-            Setting::Clipboard(text) => Ok(self.session.set_clipboard(text).await?),
+        match (setting, &self.simulator) {
+            (Setting::Orientation(way), _) if self.is_ios() => self.turn_on_ios(*way).await,
+            (_, Some(simulator)) => simulator.configure(setting).await,
+            (Setting::Clipboard(text), _) => Ok(self.session.set_clipboard(text).await?),
             _ => self.phone().await?.configure(setting).await,
         }
     }

@@ -10,7 +10,7 @@ use mobiloop_policy::redact;
 use mobiloop_screen::{Platform, Rect};
 use mobiloop_tool::Call;
 
-use crate::{Log, Observe, Png, Snapshot};
+use crate::{DriverKind, Log, Observe, Png, Snapshot};
 
 const ATTEMPTS_ON_A_MOVING_SCREEN: u32 = 3;
 
@@ -70,17 +70,38 @@ pub async fn masked_screenshot(call: &Call, device: &dyn Observe) -> Result<Mask
         };
         let scale = match snapshot.screen.platform {
             Platform::Android => 1.0,
-            Platform::Ios => f64::from(png.width) / f64::from(snapshot.screen.size().0.max(1)),
+            Platform::Ios => fit_points(&mut regions, snapshot.screen.size(), &png),
         };
         let png = call.blocking(move |_| png.masked(&regions, scale)).await?;
         return Ok(Masked { png, snapshot: Some(snapshot), unmasked });
     }
 }
 
+/// Gives the pixels in a point. simctl pictures a turned screen upright and does not say which way
+/// it is turned, so each region is then masked for both ways.
+fn fit_points(regions: &mut Vec<Rect>, (width, height): (i32, i32), png: &Png) -> f64 {
+    let is_turned = (width > height) != (png.width > png.height);
+    if is_turned {
+        let both_ways = |&Rect { left, top, right, bottom }: &Rect| {
+            [
+                Rect { left: height - bottom, top: left, right: height - top, bottom: right },
+                Rect { left: top, top: width - right, right: bottom, bottom: width - left },
+            ]
+        };
+        *regions = regions.iter().flat_map(both_ways).collect();
+    }
+    f64::from(png.width) / f64::from(if is_turned { height } else { width }.max(1))
+}
+
 /// The inner error says why a screen that can be pictured cannot be read.
 async fn read(device: &dyn Observe) -> Result<Result<Snapshot, String>> {
     match device.snapshot().await {
-        Err(error) if error.code == Code::AutomationError => {
+        // simctl takes pictures without AXe.
+        Err(error)
+            if error.code == Code::AutomationError
+                || (error.code, device.identity().kind)
+                    == (Code::EnvironmentMissing, DriverKind::Axe) =>
+        {
             Ok(Err(format!("Not masked, as the screen could not be read: {}", error.message)))
         }
         read => read.map(Ok),

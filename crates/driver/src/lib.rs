@@ -7,6 +7,7 @@ mod appium;
 mod devices;
 pub mod evidence;
 mod focus;
+pub mod ios;
 pub mod locate;
 mod log;
 mod model;
@@ -16,10 +17,12 @@ mod traits;
 pub mod wait;
 
 pub use devices::{
-    Controller, Listed, Observer, Target, Turn, adb_server, choose_serial, control, leases, list,
+    Controller, Listed, Observer, Target, Turn, adb_server, booted_simulator, choose_device,
+    choose_serial, control, find_simulator, forget_simulators, leases, list, list_all, lock,
     observe, phone, phone_to_change, serial_of_avd, sessions, take_turn,
 };
 pub use log::{Coverage, Log, LogMark, LogSink};
+pub use mobiloop_simctl::is_udid;
 pub use model::{DriverKind, Gesture, Identity, Key, Keyboard, Orientation, Setting, Snapshot};
 pub use png::Png;
 pub use provenance::{log_since_mark, mark_log_for, require_consent_to_erase, subject};

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum DriverKind {
-    /// The on-device agent, or adb alone where that cannot start.
     Agent,
     Adb,
     Appium,
+    Axe,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,5 +1,6 @@
 //! Serves a registry of tools over MCP on stdio. The only crate that knows rmcp.
 
+pub mod client;
 mod consent;
 mod guidance;
 mod handler;
@@ -46,7 +47,11 @@ fn start(name: &'static str, registry: Registry, confinement: Confinement) -> Re
     let config = Arc::new(Config::load(Env::of_process())?);
     config.warnings.iter().for_each(|warning| eprintln!("{warning}"));
     let selection = options.tools.as_deref().or(config.tools.as_deref()).unwrap_or_default();
-    let registry = registry.narrow(selection)?.with_jobs();
+    let registry = match selection.trim() {
+        "" => registry.without_opt_in_groups(),
+        _ => registry.narrow(selection)?,
+    };
+    let registry = registry.with_jobs();
     if options.sandbox {
         return options::print(&match confinement {
             Confinement::Sandboxed => sandbox::describe(&config, &registry),

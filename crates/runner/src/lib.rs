@@ -6,6 +6,7 @@
 mod capture;
 mod command;
 mod daemon;
+mod piped;
 mod signals;
 mod tree;
 mod unconfined;
@@ -13,6 +14,7 @@ mod unconfined;
 pub use capture::{Captured, Keep};
 pub use command::{Command, CommandLine, Output};
 pub use daemon::Daemon;
+pub use piped::{Life, Piped};
 pub use signals::stop_signal;
 pub use tree::wait_for_ended_trees;
 pub use unconfined::keep_unconfined_thread;

@@ -30,6 +30,9 @@ const AGENT_PRESET: &[&str] = &[
     "loop.generate_report",
 ];
 
+/// Groups that few people can use, and that would crowd a listing.
+const OPT_IN_GROUPS: &[&str] = &["xcode"];
+
 /// A set of tools, found by either spelling of their names.
 #[derive(Clone, Default)]
 pub struct Registry {
@@ -78,6 +81,16 @@ impl Registry {
             self.tools.retain(|tool| wanted.iter().any(|name| selects(name, tool)));
         }
         Ok(self)
+    }
+
+    /// What a server lists when nothing is selected. A group's own server keeps it.
+    #[must_use]
+    pub fn without_opt_in_groups(mut self) -> Self {
+        let is_usual = |tool: &Arc<Tool>| !OPT_IN_GROUPS.contains(&tool.group());
+        if self.tools.iter().any(is_usual) {
+            self.tools.retain(is_usual);
+        }
+        self
     }
 
     /// Adds `job.wait` and `job.cancel` if any tool may run long.

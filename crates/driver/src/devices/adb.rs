@@ -106,14 +106,27 @@ pub async fn choose_serial(call: &Call, named: Option<&Serial>) -> Result<String
     if let Some(serial) = named {
         return Ok(serial.as_str().to_owned());
     }
-    let preferred = call.store().state::<Defaults>("defaults").read()?.serial;
-    let variable = call.config().env.get("ANDROID_SERIAL").filter(|serial| !serial.is_empty());
-    if let Some(serial) = variable.map(str::to_owned).or(preferred) {
+    if let Some(serial) = preferred_serial(call)? {
         return Ok(serial);
     }
     let service = call.service::<Adb>();
     let _in_order = service.choosing.lock().await;
     the_only_ready(adb_server(call)?.devices().await?)
+}
+
+pub(super) fn default_serial(call: &Call) -> Result<Option<String>> {
+    Ok(call.store().state::<Defaults>("defaults").read()?.serial)
+}
+
+pub(super) fn preferred_serial(call: &Call) -> Result<Option<String>> {
+    let variable = call.config().env.get("ANDROID_SERIAL").filter(|serial| !serial.is_empty());
+    Ok(variable.map(str::to_owned).or(default_serial(call)?))
+}
+
+pub(super) fn several_are_ready(serials: Vec<String>) -> Error {
+    Error::new(Code::Ambiguous, format!("Several devices are ready: {}", serials.join(", ")))
+        .next("Name one with serial, or set a default with env.set_defaults.")
+        .with("candidates", serials)
 }
 
 fn the_only_ready(devices: Vec<DeviceEntry>) -> Result<String> {
@@ -132,19 +145,15 @@ fn the_only_ready(devices: Vec<DeviceEntry>) -> Result<String> {
             )
             .next(first.remedy().unwrap_or_default()))
         }
-        _ => {
-            let serials: Vec<_> = ready.into_iter().map(|device| device.serial).collect();
-            Err(Error::new(
-                Code::Ambiguous,
-                format!("Several devices are ready: {}", serials.join(", ")),
-            )
-            .next("Name one with serial, or set a default with env.set_defaults.")
-            .with("candidates", serials))
-        }
+        _ => Err(several_are_ready(ready.into_iter().map(|device| device.serial).collect())),
     }
 }
 
 pub(super) async fn connect(call: &Call, serial: &str) -> Result<Phone> {
+    if crate::is_udid(serial) {
+        return Err(Error::new(Code::Unsupported, format!("{serial} is an iOS simulator"))
+            .next("This tool is for Android: name a phone, or use the ios tools."));
+    }
     let phone = Link::new(call, &adb_server(call)?, serial).connect().await?;
     call.on_device(serial, phone.profile.simulated);
     Ok(phone)

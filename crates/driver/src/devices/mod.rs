@@ -4,6 +4,7 @@
 mod adb;
 pub mod leases;
 pub mod sessions;
+mod simulators;
 mod turn;
 
 use std::{ops::Deref, sync::Arc};
@@ -13,12 +14,17 @@ use mobiloop_outcome::{Error, Result};
 use mobiloop_policy::{AppiumUrl, Serial, SessionId};
 use mobiloop_tool::Call;
 
-use crate::{Driver, Observe, agent, android::Phone, appium::AppiumDriver};
+use crate::{
+    Driver, Observe, agent, android::Phone, appium::AppiumDriver, ios::AxeDriver, is_udid,
+};
 pub(crate) use adb::Link;
 pub use adb::{Listed, adb_server, choose_serial, list, serial_of_avd};
 use sessions::Record;
+pub use simulators::{
+    booted_simulator, choose_device, find_simulator, forget_simulators, list_all,
+};
 pub(crate) use turn::wait as wait_for_lock;
-pub use turn::{Turn, take_turn};
+pub use turn::{Turn, lock, take_turn};
 
 /// The device that a call names, if it names one.
 #[derive(Clone, Copy, Default)]
@@ -111,18 +117,23 @@ pub async fn phone_to_change(call: &Call, serial: Option<&Serial>) -> Result<(Ph
 enum Route {
     /// By whichever driver can read it now.
     Serial(String),
-    AdbOnly(String),
+    /// With no Appium.
+    Direct(String),
     Appium(Session, Box<Record>),
 }
 
 impl Route {
     async fn find(call: &Call, target: Target<'_>) -> Result<Self> {
         let Some(id) = target.session.map(SessionId::as_str) else {
-            return Ok(Self::Serial(choose_serial(call, target.serial).await?));
+            return Ok(Self::Serial(choose_device(call, target.serial).await?));
         };
-        let named = target.serial.map(Serial::as_str);
+        let named = match target.serial {
+            Some(serial) => Some(choose_device(call, Some(serial)).await?),
+            None => None,
+        };
+        let named = named.as_deref();
         let route = match id.strip_prefix(sessions::ADB_PREFIX) {
-            Some(serial) => Self::AdbOnly(serial.to_owned()),
+            Some(serial) => Self::Direct(simulators::resolve(call, serial.to_owned()).await?),
             None => {
                 let session = sessions::client(call, target.server).session(id);
                 let mut record = sessions::recall(call, &session).await?;
@@ -141,7 +152,7 @@ impl Route {
 
     fn device(&self) -> &str {
         match self {
-            Self::Serial(serial) | Self::AdbOnly(serial) => serial,
+            Self::Serial(serial) | Self::Direct(serial) => serial,
             Self::Appium(_, record) => record.device(),
         }
     }
@@ -151,14 +162,14 @@ impl Route {
         call.on_device(self.device(), false);
         let observer = match self {
             Self::Appium(session, record) => over_appium(call, session, &record),
-            Self::AdbOnly(serial) => {
+            Self::Direct(serial) => {
                 let package = sessions::adb_package(call, &serial)?;
-                over_adb(call, &serial, package).await?
+                directly(call, &serial, package).await?
             }
             // While a session lives it holds the automation slot, and `uiautomator dump` fails.
             Self::Serial(serial) => match sessions::live_on(call, &serial).await? {
                 Some((session, record)) => over_appium(call, session, &record),
-                None => over_adb(call, &serial, None).await?,
+                None => directly(call, &serial, None).await?,
             },
         };
         call.on_device(&observer.identity().device, observer.identity().simulated);
@@ -166,8 +177,11 @@ impl Route {
     }
 }
 
-async fn over_adb(call: &Call, serial: &str, package: Option<String>) -> Result<Observer> {
-    let driver = agent::driver(call, adb::connect(call, serial).await?, package)?;
+async fn directly(call: &Call, serial: &str, package: Option<String>) -> Result<Observer> {
+    let driver = match is_udid(serial) {
+        true => Arc::new(AxeDriver::new(call, serial, package)?),
+        false => agent::driver(call, adb::connect(call, serial).await?, package)?,
+    };
     Ok(Observer { driver, session: None })
 }
 
@@ -176,6 +190,7 @@ fn over_appium(call: &Call, mut session: Session, record: &Record) -> Observer {
     if let Some(link) = link.as_ref().filter(|_| record.is_on_adb) {
         session = session.diagnosed_by(link.absence());
     }
-    let driver = AppiumDriver::new(session.clone(), record.identity(), link);
+    let simulator = record.simulator(call, &session);
+    let driver = AppiumDriver::new(session.clone(), record.identity(), link, simulator);
     Observer { driver: Arc::new(driver), session: Some(session) }
 }

@@ -16,9 +16,11 @@ use super::Link;
 use crate::{
     DriverKind, Identity,
     android::{Phone, Profile},
+    ios::Simulator,
+    is_udid,
 };
 
-/// `adb:<serial>` is a session that needs no Appium.
+/// `adb:<serial>` is a session that needs no Appium. With a UDID it goes through AXe.
 pub const ADB_PREFIX: &str = "adb:";
 
 const REMEMBERED: usize = 200;
@@ -76,6 +78,13 @@ impl Record {
             simulated: self.simulated,
             package: self.package.clone(),
         }
+    }
+
+    /// A real iPhone's UDID has another shape.
+    pub(super) fn simulator(&self, call: &Call, session: &Session) -> Option<Simulator> {
+        let is_ours = self.platform == Platform::Ios && session.client().is_local();
+        let udid = self.device.as_deref().filter(|udid| is_ours && is_udid(udid))?;
+        Simulator::new(call.config(), udid).ok()
     }
 
     /// A remote server's `emulator-5554` is not ours.

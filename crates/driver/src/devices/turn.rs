@@ -2,6 +2,7 @@ use std::{
     collections::HashMap,
     fs::{self, File, TryLockError},
     sync::{Arc, Mutex, PoisonError},
+    time::Duration,
 };
 
 use mobiloop_artifacts::sha256;
@@ -35,27 +36,32 @@ pub async fn take_turn(call: &Call, device: &str) -> Result<Turn> {
 }
 
 pub(crate) async fn wait(call: &Call, device: &str) -> Result<Turn> {
+    lock(call, device, call.config().command_timeout()).await
+}
+
+/// A turn with anything that has a name. Dropping the future gives up the wait.
+pub async fn lock(call: &Call, name: &str, patience: Duration) -> Result<Turn> {
     let queue = {
         let queues = call.service::<Queues>();
         let mut queues = queues.0.lock().unwrap_or_else(PoisonError::into_inner);
-        queues.entry(device.to_owned()).or_default().clone()
+        queues.entry(name.to_owned()).or_default().clone()
     };
     let in_process = queue.lock_owned().await;
 
     let folder = call.config().state_dir.join("turns");
-    let path = folder.join(format!("{}.lock", &sha256(device.as_bytes())[..16]));
+    let path = folder.join(format!("{}.lock", &sha256(name.as_bytes())[..16]));
     let locking = format!("lock {}", path.display());
     fs::create_dir_all(&folder).cannot(&locking)?;
     let file =
         File::options().create(true).truncate(false).write(true).open(&path).cannot(&locking)?;
-    let mut pace = Pace::lasting(call.config().command_timeout());
+    let mut pace = Pace::lasting(patience);
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(Turn { _among_processes: file, _in_process: in_process }),
             Err(TryLockError::Error(error)) => return Err(error).cannot(&locking),
             Err(TryLockError::WouldBlock) if pace.again().await => {}
             Err(TryLockError::WouldBlock) => {
-                let message = format!("Another MobiLoop process is still busy with {device}");
+                let message = format!("Another MobiLoop process is still busy with {name}");
                 return Err(Error::new(Code::Timeout, message).next("Nothing was done. Try again."));
             }
         }

@@ -96,6 +96,9 @@ pub async fn pin_device(
     if let Some(udid) = capabilities.text("udid") {
         return Ok(Some(Serial::parse(udid)?.to_string()));
     }
+    if client.is_local() && has_automation(capabilities, "xcuitest") {
+        return pin_simulator(call, capabilities).await;
+    }
     if !client.is_local() || !is_android(capabilities) {
         return Ok(None);
     }
@@ -118,4 +121,21 @@ pub async fn pin_device(
     };
     capabilities.set("udid", serial.as_str());
     Ok(Some(serial))
+}
+
+/// A name that is no simulator's, or that comes with a version, is left to Appium.
+async fn pin_simulator(call: &Call, capabilities: &mut Capabilities) -> Result<Option<String>> {
+    if capabilities.text("platformVersion").is_some() {
+        return Ok(None);
+    }
+    match mobiloop_driver::find_simulator(call, capabilities.text("deviceName")).await {
+        Ok((simulator, _)) => {
+            capabilities.set("udid", simulator.udid.as_str());
+            Ok(Some(simulator.udid))
+        }
+        Err(error) if error.code == Code::Ambiguous => {
+            Err(error.next("Name one with the capability appium:udid."))
+        }
+        Err(_) => Ok(None),
+    }
 }

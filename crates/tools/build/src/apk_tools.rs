@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use mobiloop_apk::Apk;
-use mobiloop_artifacts::{SourceState, sha256_of_file};
+use mobiloop_artifacts::sha256_of_file;
 use mobiloop_outcome::{Code, Error, Outcome, Result};
 use mobiloop_tool::{Call, Conclusion};
 use schemars::JsonSchema;
@@ -13,8 +13,7 @@ use serde::Serialize;
 use crate::apks::{self, Built};
 use crate::commands::{BuildType, Task};
 use crate::run::{Input, Job, Ran};
-
-const NAMED_FILES: usize = 5;
+use crate::steps::Origin;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -39,26 +38,18 @@ pub async fn build_release(call: Call, input: Input) -> Result<Output> {
 
 async fn build(call: Call, input: Input, build_type: BuildType) -> Result<Output> {
     let job = Job::new(&call, input, Task::Assemble(build_type)).await?;
-    let source_now = || call.blocking(|call| SourceState::of(call.store()));
     let mut built = Built { build_type, started: SystemTime::now(), packaged: Vec::new() };
-    let mut source = source_now().await?;
-    call.note(|entry| entry.source = Some(source.digest.clone()));
-    let mut ran = job.run(&call, |line| built.read(line)).await?;
+    let mut origin = Origin::before_build(&call).await?;
+    let ran = loop {
+        let ran = job.run(&call, |line| built.read(line)).await?;
+        if !origin.needs_another_build(&call).await? {
+            break ran;
+        }
+    };
 
-    // A first build writes files such as a lock file, and that cannot be told from an edit made
-    // meanwhile. An incremental second build settles both.
-    let after = source_now().await?;
-    let mut changed_during_build = Vec::new();
-    if after != source {
-        source = after;
-        call.note(|entry| entry.source = Some(source.digest.clone()));
-        ran = job.run(&call, |line| built.read(line)).await?;
-        changed_during_build = source_now().await?.changed_since(&source);
-        changed_during_build.truncate(NAMED_FILES);
-    }
-
+    let changed_during_build = origin.changed_during_build.clone();
     let log_path = ran.log_path.clone();
-    let apks = call.blocking(move |call| link(call, &job, &built, source)).await;
+    let apks = call.blocking(move |call| link(call, &job, &built, origin)).await;
     let apks = apks.map_err(|error| error.with("logPath", log_path))?;
     let is_one_app = apks.iter().all(|apk| apk.application_id == apks[0].application_id);
     let application_id = is_one_app.then(|| apks[0].application_id.clone());
@@ -69,7 +60,7 @@ async fn build(call: Call, input: Input, build_type: BuildType) -> Result<Output
 }
 
 /// Finds what was built, at least one APK, and records which source it came from.
-fn link(call: &Call, job: &Job, built: &Built, source: SourceState) -> Result<Vec<Apk>> {
+fn link(call: &Call, job: &Job, built: &Built, origin: Origin) -> Result<Vec<Apk>> {
     let paths = apks::find(&job.project, job.flavor.as_ref(), built);
     let read = |path: &PathBuf| {
         let checked = call.config().workspace.readable(path)?;
@@ -86,10 +77,6 @@ fn link(call: &Call, job: &Job, built: &Built, source: SourceState) -> Result<Ve
             .next("Check that projectPath and flavor name an application."));
     }
     let hashes = apks.iter().map(|apk| sha256_of_file(&apk.path)).collect::<Result<Vec<_>>>()?;
-    call.store().apps().record_build(source, &hashes)?;
-    call.note(|entry| match hashes.as_slice() {
-        [only] => entry.app = Some(only.clone()),
-        several => entry.data = serde_json::json!({"apps": several}),
-    });
+    origin.link(call, &hashes)?;
     Ok(apks)
 }

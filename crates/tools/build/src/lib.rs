@@ -5,13 +5,14 @@ mod apks;
 mod commands;
 mod project;
 mod run;
+pub mod steps;
 mod task_tools;
 
 use mobiloop_artifacts::Kind as Recorded;
 use mobiloop_tool::{Effects, Tool};
 
 pub use commands::Flavor;
-pub use project::Kind;
+pub use project::{Kind, subfolders};
 
 const ABOUT: &[&str] = &["projectPath", "flavor"];
 

@@ -1,12 +1,13 @@
 //! Dependencies, lint and unit tests.
 
-use mobiloop_artifacts::{Kind as Recorded, SourceState};
+use mobiloop_artifacts::Kind as Recorded;
 use mobiloop_outcome::{Outcome, Result};
 use mobiloop_tool::{Call, Conclusion};
 
 use crate::commands::Task;
 use crate::project::Kind;
 use crate::run::{Input, Job, Ran, test_results};
+use crate::steps::note_source;
 
 pub async fn install_dependencies(call: Call, input: Input) -> Result<Ran> {
     let ran = Job::new(&call, input, Task::Dependencies).await?.run(&call, |_| ()).await?;
@@ -33,13 +34,6 @@ pub async fn run_unit_tests(call: Call, input: Input) -> Result<Ran> {
         call.note(|entry| entry.kind = Recorded::Check);
     }
     conclude_unless_skipped(&call, ran).await
-}
-
-/// Taken before the command, so that an edit made while it runs is not vouched for.
-async fn note_source(call: &Call) -> Result<()> {
-    let source = call.blocking(|call| SourceState::of(call.store())).await?;
-    call.note(|entry| entry.source = Some(source.digest));
-    Ok(())
 }
 
 async fn conclude_unless_skipped(call: &Call, ran: Ran) -> Result<Ran> {

@@ -4,11 +4,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use mobiloop_artifacts::{StateFile, Store};
-use mobiloop_driver::{
-    LogMark,
-    android::{Phone, Recording},
-    phone,
-};
+use mobiloop_driver::LogMark;
 use mobiloop_outcome::{Code, Error, Result};
 use mobiloop_policy::{PackageName, Serial};
 use mobiloop_tool::{Call, Effects, Lifetime, Risk, Tool, no};
@@ -18,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     READS,
     evidence::{self, SavedLog},
+    reached::{Reached, Recording},
 };
 
 const UNMASKED: &str = "A video is not masked: it shows whatever the screen showed";
@@ -81,32 +78,32 @@ struct Started {
 }
 
 async fn start(call: Call, input: StartInput) -> Result<Started> {
-    let phone = phone(&call, input.serial.as_ref()).await?;
+    let device = Reached::find(&call, input.serial.as_ref()).await?;
     let ticket: String = std::iter::repeat_with(fastrand::lowercase).take(10).collect();
     let (capture, limit_seconds) = match input.kind {
         Kind::Logs => {
             let package = input.package_name.map(|name| name.to_string());
-            (Capture::Logs { mark: phone.mark_log().await?, package }, None)
+            (Capture::Logs { mark: device.mark_log().await?, package }, None)
         }
         Kind::Video => {
-            let recording = phone.start_recording().await?;
+            let (recording, limit) = device.start_recording().await?;
             if call.lifetime() == Lifetime::Server {
-                call.on_shutdown(abandon(call.store().clone(), phone.clone(), ticket.clone()));
+                call.on_shutdown(abandon(call.store().clone(), device.clone(), ticket.clone()));
             }
-            (Capture::Video(recording), Some(phone.longest_recording()))
+            (Capture::Video(recording), limit)
         }
     };
-    let serial = phone.serial().to_owned();
+    let serial = device.name().to_owned();
     let note = Ticket { serial: serial.clone(), capture };
     tickets(call.store()).update(|open| Ok(open.insert(ticket.clone(), note)))?;
     Ok(Started { ticket, limit_seconds, serial })
 }
 
 /// Stops the recorder. Its ticket stays, so that what it recorded can still be fetched.
-async fn abandon(store: Store, phone: Phone, ticket: String) {
+async fn abandon(store: Store, device: Reached, ticket: String) {
     let open = tickets(&store).read().unwrap_or_default();
     if let Some(Ticket { capture: Capture::Video(recording), .. }) = open.get(&ticket) {
-        let _ = phone.stop_recording(recording).await;
+        let _ = device.stop_recording(recording).await;
     }
 }
 
@@ -141,15 +138,14 @@ async fn stop(call: Call, StopInput { ticket }: StopInput) -> Result<Stopped> {
         Error::new(Code::NotFound, "No capture is open under this ticket")
             .with("candidates", open.keys().take(10).collect::<Vec<_>>())
     })?;
-    let phone = phone(&call, Some(&Serial::parse(&serial)?)).await?;
+    let device = Reached::find(&call, Some(&Serial::parse(&serial)?)).await?;
     let mut stopped = Stopped { video: None, log: None, serial };
     match capture {
         Capture::Video(recording) => {
-            stopped.video = Some(fetch_video(&call, &phone, &recording).await?)
+            stopped.video = Some(fetch_video(&call, &device, &recording).await?)
         }
         Capture::Logs { mark, package } => {
-            let log = phone.read_log(Some(&mark)).await?;
-            let pids = evidence::pids(&phone, package.as_deref()).await?;
+            let (log, pids) = device.read_log(&mark, package.as_deref()).await?;
             stopped.log =
                 Some(evidence::save(&call, log, package.map(|name| (name, pids)), None).await?);
         }
@@ -158,10 +154,10 @@ async fn stop(call: Call, StopInput { ticket }: StopInput) -> Result<Stopped> {
     Ok(stopped)
 }
 
-async fn fetch_video(call: &Call, phone: &Phone, recording: &Recording) -> Result<Video> {
-    let ended_early = !phone.stop_recording(recording).await?;
+async fn fetch_video(call: &Call, device: &Reached, recording: &Recording) -> Result<Video> {
+    let ended_early = !device.stop_recording(recording).await?;
     let (video_path, mut file) = call.store().create("videos", "screen", "mp4")?;
-    let bytes = phone.take_recording(recording, &mut file).await.inspect_err(|_| {
+    let bytes = device.take_recording(recording, &mut file).await.inspect_err(|_| {
         // Half a video does not play, and the ticket stays good for another try.
         let _ = std::fs::remove_file(&video_path);
     })?;

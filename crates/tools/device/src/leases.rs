@@ -1,14 +1,13 @@
 use std::time::Duration;
 
-use mobiloop_driver::{
-    leases::{self, LeaseStatus},
-    phone,
-};
+use mobiloop_driver::leases::{self, LeaseStatus};
 use mobiloop_outcome::{Error, Result};
 use mobiloop_policy::Serial;
 use mobiloop_tool::{Call, Effects, Risk, Tool, number};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::reached::Reached;
 
 const LONGEST_OWNER: usize = 100;
 const COORDINATES: Effects = Effects::new(Risk::Device).reads_device();
@@ -54,7 +53,7 @@ async fn claim(call: Call, input: ClaimInput) -> Result<Claimed> {
             "owner must be one line of at most {LONGEST_OWNER} characters"
         )));
     }
-    let serial = phone(&call, input.serial.as_ref()).await?.serial().to_owned();
+    let serial = Reached::find(&call, input.serial.as_ref()).await?.name().to_owned();
     let lasting = Duration::from_secs(input.ttl_seconds);
     let (lease, status) =
         leases::claim(&call, &serial, &input.owner, lasting, input.lease.as_deref()).await?;
@@ -75,7 +74,10 @@ struct Released {
 }
 
 async fn release(call: Call, input: ReleaseInput) -> Result<Released> {
-    let serial =
-        leases::release(call.config(), input.serial.as_ref().map(Serial::as_str), &input.lease)?;
+    let named = match &input.serial {
+        Some(serial) => Some(mobiloop_driver::choose_device(&call, Some(serial)).await?),
+        None => None,
+    };
+    let serial = leases::release(call.config(), named.as_deref(), &input.lease)?;
     Ok(Released { released: serial.is_some(), serial })
 }

@@ -7,6 +7,7 @@ mod emulator;
 mod evidence;
 mod install;
 mod leases;
+mod reached;
 
 use mobiloop_adb::{DeviceEntry, Output};
 use mobiloop_driver::{Listed, adb_server, leases::LeaseStatus};

@@ -1,7 +1,7 @@
 //! The devices that can be driven, and who holds them.
 
 use mobiloop_driver::leases::{self, LeaseStatus};
-use mobiloop_driver::{Listed, choose_serial};
+use mobiloop_driver::{Listed, choose_device};
 use mobiloop_outcome::Result;
 use mobiloop_tool::{Call, NoInput, no};
 use schemars::JsonSchema;
@@ -24,8 +24,8 @@ struct Device {
 }
 
 pub async fn devices(call: Call, _: NoInput) -> Result<Devices> {
-    let listed = mobiloop_driver::list(&call).await?;
-    let default = choose_serial(&call, None).await.ok();
+    let listed = mobiloop_driver::list_all(&call).await?;
+    let default = choose_device(&call, None).await.ok();
     let device = |listed: Listed| {
         let claimed = leases::status(call.config(), &listed.serial)?;
         Ok(Device { default: default.as_ref() == Some(&listed.serial), claimed, listed })

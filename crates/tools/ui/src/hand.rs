@@ -86,7 +86,8 @@ impl Hand {
                             .seen
                             .as_ref()
                             .is_some_and(|seen| self.sight.view().is_still_since(&seen.view));
-                    if is_known_still || !self.sight.next(STILL).await? {
+                    let is_first_sight = self.sight.seen.is_none() && self.sight.reads_slowly();
+                    if is_known_still || is_first_sight || !self.sight.next(STILL).await? {
                         self.before = self.sight.now.clone();
                         return Ok(aim);
                     }

@@ -84,7 +84,8 @@ impl Sight {
             }
             if Self::holds(&self.now, expected)? {
                 let since = *held_since.get_or_insert_with(Instant::now);
-                if since.elapsed() >= Timing::AFTER.cap
+                if self.reads_slowly()
+                    || since.elapsed() >= Timing::AFTER.cap
                     || left().is_zero()
                     || !self.next(STILL).await?
                 {

@@ -66,6 +66,12 @@ impl Sight {
         Self { call: call.clone(), device, seen, now, snapshot, waited: Duration::ZERO }
     }
 
+    /// A read through AXe outlasts several frames and costs a process, so none is spent on showing
+    /// that a screen is still unless it was seen to differ.
+    pub fn reads_slowly(&self) -> bool {
+        self.device.identity().kind == mobiloop_driver::DriverKind::Axe
+    }
+
     pub fn view(&self) -> &View {
         &self.now.view
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use mobiloop_driver::locate::{Entry, ReadBack, judge, same_field};
 use mobiloop_outcome::{Code, Error, Result};
 use mobiloop_policy::redact;
-use mobiloop_screen::{Intent, Kind, NodeId, Row, View};
+use mobiloop_screen::{Intent, Kind, NodeId, Platform, Row, View};
 use mobiloop_tool::Call;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -61,7 +61,10 @@ pub async fn type_text(call: Call, input: Type) -> Result<Report> {
     let refusal = if swallows_keys(&view) {
         Some(view.blocked())
     } else {
-        let is_nowhere = field.is_none() && view.screen.keyboard.is_none();
+        // A simulator that takes keys from AXe may show no keyboard.
+        let may_be_unseen = view.screen.platform == Platform::Ios
+            && view.rows.iter().any(|row| row.kind == Kind::Fill);
+        let is_nowhere = field.is_none() && view.screen.keyboard.is_none() && !may_be_unseen;
         is_nowhere.then(|| {
             Error::new(Code::Precondition, "No field has the focus")
                 .next("Use ui.fill, or tap a field")
@@ -74,6 +77,9 @@ pub async fn type_text(call: Call, input: Type) -> Result<Report> {
     hand.device.type_text(&input.text).await?;
     let read = match field {
         Some(field) => read_back(&mut hand, field.node, &input.text, Entry::Append).await,
+        None if hand.sight.view().screen.platform == Platform::Ios => {
+            read_back_anywhere(&mut hand, &input.text).await
+        }
         None => Ok(ReadBack::Unreadable),
     };
     finish(hand, step, "text", read).await
@@ -97,6 +103,26 @@ fn with_text(mut step: Value, field: Option<&Row>, text: &str) -> Value {
         step["text"] = text.into();
     }
     step
+}
+
+/// iOS tells no focus, so the field that changed is the one that had it.
+async fn read_back_anywhere(hand: &mut Hand, text: &str) -> Result<ReadBack> {
+    let (before, deadline) = (hand.before.clone(), Instant::now() + ECHO_PATIENCE);
+    let before = &before.view.screen;
+    while Instant::now() < deadline && hand.sight.next(ECHO_PATIENCE).await? {
+        let has_changed = |id: &NodeId| {
+            let (old, now) = (&before.nodes[*id], &hand.sight.view().screen);
+            old.editable && same_field(before, *id, now).is_some_and(|new| new.text != old.text)
+        };
+        if let Some(field) = (0..before.nodes.len()).find(has_changed) {
+            return read_back(hand, field, text, Entry::Append).await;
+        }
+    }
+    if hand.sight.view().screen != *before {
+        return Ok(ReadBack::Unreadable);
+    }
+    Err(Error::new(Code::ActionFailed, "No field took the text")
+        .next("Use ui.fill, or tap a field"))
 }
 
 async fn read_back(hand: &mut Hand, field: NodeId, text: &str, entry: Entry) -> Result<ReadBack> {
