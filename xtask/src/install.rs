@@ -21,6 +21,8 @@ pub enum Tool {
 }
 
 pub const ADB: Tool = Tool::Debian("adb", "adb");
+/// Brings loopback up for [`isolated`].
+pub const IP: Tool = Tool::Debian("iproute2", "/usr/sbin/ip");
 pub const NODE: Tool = Tool::Conda("node", &["nodejs=24"]);
 
 impl Tool {

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::install::{self, ADB, NODE, Tool};
+use crate::install::{self, ADB, IP, NODE, Tool};
 
 const TYPESCRIPT: Tool = Tool::Npm(
     "mcp-typescript",
@@ -17,6 +17,7 @@ const TYPESCRIPT: Tool = Tool::Npm(
 const PYTHON: Tool = Tool::Pypi("mcp-python", &["mcp==2.4.1", "ruff==0.17.8"]);
 const TOOLS: &[Tool] = &[
     ADB,
+    IP,
     Tool::Debian("aapt", "aapt2"),
     Tool::Debian("android-framework-res", "/usr/share/android-framework-res/framework-res.apk"),
     Tool::Debian("apksigner", "apksigner"),

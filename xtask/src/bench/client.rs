@@ -104,6 +104,24 @@ impl Client {
         }
     }
 
+    /// Sends every call before it reads a reply, and returns the time to the last one.
+    pub fn call_together(&mut self, tool: &str, arguments: &[Value]) -> Result<Duration> {
+        let start = Instant::now();
+        for arguments in arguments {
+            self.last_id += 1;
+            let params = json!({"name": tool, "arguments": arguments});
+            self.server.write(json!({"jsonrpc": "2.0", "id": self.last_id, "method": "tools/call", "params": params}))?;
+        }
+        for _ in arguments {
+            let message: Value = serde_json::from_str(&self.server.read()?)?;
+            ensure!(
+                message["result"].is_object() && message["result"]["isError"] != true,
+                "{tool} failed: {message}"
+            );
+        }
+        Ok(start.elapsed())
+    }
+
     /// A tool's error is an error here too.
     pub fn call(&mut self, tool: &str, arguments: Value) -> Result<Reply> {
         let reply = self.request("tools/call", json!({"name": tool, "arguments": arguments}))?;

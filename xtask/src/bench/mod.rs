@@ -3,11 +3,13 @@
 //! All is installed and built first. The measuring then happens in a second process, which can
 //! reach only loopback and sees only its own children.
 
+mod agent;
 mod client;
 mod figures;
 mod guards;
 mod peers;
 mod phones;
+mod replay;
 mod startup;
 mod triage;
 mod ui;
@@ -24,7 +26,14 @@ use tempfile::TempDir;
 
 use crate::install::{self, Tool};
 
-const SECTIONS: &[Section] = &[startup::SECTION, ui::SECTION, triage::SECTION, guards::SECTION];
+const SECTIONS: &[Section] = &[
+    startup::SECTION,
+    ui::SECTION,
+    agent::SECTION,
+    replay::SECTION,
+    triage::SECTION,
+    guards::SECTION,
+];
 
 pub struct Section {
     pub name: &'static str,
@@ -37,7 +46,7 @@ pub struct Section {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// startup, ui, triage or guards; all by default
+    /// Such as startup or triage; all by default
     sections: Vec<String>,
     /// Use debug builds, to try a section out
     #[arg(long)]
@@ -91,11 +100,10 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(binaries) = &args.measure {
         return sections.iter().try_for_each(|section| measure(section, binaries));
     }
-    let namespaces = [Tool::Debian("iproute2", "/usr/sbin/ip")];
     sections
         .iter()
         .flat_map(|section| section.tools)
-        .chain(&namespaces)
+        .chain(&[install::IP])
         .try_for_each(|tool| tool.install())?;
     let names: Vec<&str> = sections.iter().flat_map(|section| section.binaries).copied().collect();
     // Through argv, as a rebuild may have replaced the file of this process.

@@ -123,23 +123,29 @@ fn agent_device_steps() -> Vec<Value> {
 
 /// It has no selectors, so the clicks go by the coordinates in its look.
 fn mobile_mcp_batch(look: &str, device: &str) -> Result<Value> {
-    let click = |id: &str| {
-        let line = look.lines().find(|line| line.contains(&format!(":id/{id}\"")));
-        let place = line.and_then(|line| line.split_once(" at=")).map_or("", |(_, place)| place);
-        let numbers: Vec<u32> =
-            place.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect();
-        let [x, y, width, height] =
-            numbers.first_chunk().with_context(|| format!("no {id} in {look}"))?;
-        let arguments = json!({"x": x + width / 2, "y": y + height / 2});
-        anyhow::Ok(json!({"name": "mobile_click_on_screen_at_coordinates", "arguments": arguments}))
-    };
     let mut steps = Vec::new();
     for (id, text) in FIELDS {
-        steps.push(click(id)?);
+        steps.push(mobile_mcp_click(look, id)?);
         steps.push(
             json!({"name": "mobile_type_keys", "arguments": {"text": text, "submit": false}}),
         );
     }
-    steps.push(click("sign_in")?);
+    steps.push(mobile_mcp_click(look, "sign_in")?);
     Ok(json!({"device": device, "steps": steps, "listElementsAtEnd": true}))
+}
+
+/// A step of a batch.
+pub fn mobile_mcp_click(look: &str, id: &str) -> Result<Value> {
+    let (x, y) = mobile_mcp_center(look, id)?;
+    Ok(json!({"name": "mobile_click_on_screen_at_coordinates", "arguments": {"x": x, "y": y}}))
+}
+
+pub fn mobile_mcp_center(look: &str, id: &str) -> Result<(u32, u32)> {
+    let line = look.lines().find(|line| line.contains(&format!(":id/{id}\"")));
+    let place = line.and_then(|line| line.split_once(" at=")).map_or("", |(_, place)| place);
+    let numbers: Vec<u32> =
+        place.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect();
+    let [x, y, width, height] =
+        numbers.first_chunk().with_context(|| format!("no {id} in {look}"))?;
+    Ok((x + width / 2, y + height / 2))
 }

@@ -1,3 +1,4 @@
 mod adb;
 mod appium;
+mod devices;
 mod validation_loop;

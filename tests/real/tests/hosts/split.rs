@@ -37,12 +37,12 @@ fn the_build_device_and_verify_servers_carry_one_run_to_one_report_and_leave_no_
     ] {
         assert!(text.contains(step), "{step} is not in {text}");
     }
-    assert!(text.contains(&apk["sha256"].as_str().unwrap()), "{text}");
+    assert!(text.contains(apk["sha256"].as_str().unwrap()), "{text}");
 
     let daemons = gradle_daemons(&rig.home().join(".gradle/daemon"));
     assert!(!daemons.is_empty(), "Gradle left no record of the JVM that it forked");
     eventually("Gradle's JVMs are gone", || {
-        daemons.iter().all(|pid| !Path::new("/proc").join(pid).exists())
+        daemons.iter().all(|pid| fs::read_link(format!("/proc/{pid}/exe")).is_err())
     });
 }
 
