@@ -37,7 +37,7 @@ macro_rules! scenarios {
             faults::a_crash_is_answered_at_once_with_its_cause,
             faults::a_crash_ends_a_wait_and_never_passes_it,
             faults::a_slow_and_moving_screen_is_waited_out,
-            faults::failed_reads_are_retried,
+            faults::a_failed_read_is_never_an_empty_screen,
             faults::lost_input_is_neither_repeated_nor_called_a_success,
         }
     };
