@@ -47,7 +47,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let work = tempfile::tempdir()?;
     let classes = work.path().join("classes");
-    compile(&["main"], "8", &[framework(LEVEL)?], &classes)?;
+    compile_agent(&classes)?;
     check_links(&classes, &work.path().join("check"))?;
     let dex = dex(&classes, work.path())?;
 
@@ -77,7 +77,7 @@ pub fn prepare() -> Result<Vec<(&'static str, OsString)>> {
     if classes.exists() {
         fs::remove_dir_all(&classes)?;
     }
-    compile(&["main", "test"], "17", &classpath, &classes)?;
+    compile(&["main", "test"], &classpath, &classes)?;
     classpath.insert(0, classes);
     Ok(vec![
         ("JVM_PHONE_CLASSPATH", env::join_paths(classpath)?),
@@ -99,13 +99,32 @@ fn framework(level: u32) -> Result<PathBuf> {
     maven::jar(&format!("org.robolectric:android-all:{}", version(level)))
 }
 
-/// A warning fails the build, so this is the Java lint too.
-fn compile(sets: &[&str], release: &str, classpath: &[PathBuf], output: &Path) -> Result<()> {
+/// A warning fails either way of compiling, so they are the Java lint too.
+fn compile_agent(output: &Path) -> Result<()> {
     let mut ecj = maven::java()?;
-    ecj.arg("-jar").arg(maven::jar(COMPILER)?).args(["--release", release, "-encoding", "UTF-8"]);
+    ecj.arg("-jar").arg(maven::jar(COMPILER)?).args(["--release", "8", "-encoding", "UTF-8"]);
     ecj.args(["-proc:none", "-g:lines,source", WARNINGS, "-failOnWarning"]);
-    ecj.arg("-cp").arg(env::join_paths(classpath)?).arg("-d").arg(output);
-    install::run(ecj.args(sets.iter().map(|set| sources().join("src").join(set).join("java"))))
+    ecj.arg("-cp").arg(framework(LEVEL)?).arg("-d").arg(output);
+    install::run(ecj.arg(sources().join("src/main/java")))
+}
+
+/// Compiles source sets that run only here, with the JDK's own compiler.
+fn compile(sets: &[&str], classpath: &[PathBuf], output: &Path) -> Result<()> {
+    let mut javac = maven::java()?;
+    javac.args(["-m", "jdk.compiler/com.sun.tools.javac.Main", "-encoding", "UTF-8"]);
+    javac.args(["-proc:none", "-Xlint:all,-classfile,-deprecation,-path", "-Werror"]);
+    javac.arg("-cp").arg(env::join_paths(classpath)?).arg("-d").arg(output);
+    for set in sets {
+        javac.args(files(&package(&sources().join("src").join(set).join("java")))?);
+    }
+    install::run(&mut javac)
+}
+
+fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let files = fs::read_dir(folder)?.map(|file| Ok(file?.path()));
+    let mut files = files.collect::<Result<Vec<_>>>()?;
+    files.sort();
+    Ok(files)
 }
 
 fn package(classes: &Path) -> PathBuf {
@@ -114,7 +133,7 @@ fn package(classes: &Path) -> PathBuf {
 
 fn check_links(classes: &Path, checker: &Path) -> Result<()> {
     let mut classpath = ASM.map(maven::jar).into_iter().collect::<Result<Vec<_>>>()?;
-    compile(&["check"], "17", &classpath, checker)?;
+    compile(&["check"], &classpath, checker)?;
     classpath.push(checker.to_owned());
     let mut check = maven::java()?;
     check.arg("-cp").arg(env::join_paths(classpath)?).arg("dev.mobiloop.agent.LinkCheck");
@@ -126,12 +145,9 @@ fn check_links(classes: &Path, checker: &Path) -> Result<()> {
 }
 
 fn dex(classes: &Path, output: &Path) -> Result<Vec<u8>> {
-    let files = fs::read_dir(package(classes))?.map(|file| Ok(file?.path()));
-    let mut files = files.collect::<Result<Vec<_>>>()?;
-    files.sort();
     let mut d8 = maven::java()?;
     d8.arg("-cp").arg(maven::jar(DEXER)?).args(["com.android.tools.r8.D8", "--release"]);
     d8.args(["--min-api", &FRAMEWORKS[0].0.to_string(), "--lib"]).arg(framework(LEVEL)?);
-    install::run(d8.arg("--output").arg(output).args(files))?;
+    install::run(d8.arg("--output").arg(output).args(files(&package(classes))?))?;
     Ok(fs::read(output.join("classes.dex"))?)
 }

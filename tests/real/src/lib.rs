@@ -3,6 +3,7 @@
 //! A fixture panics when it cannot do its job: these tests fail rather than skip.
 
 mod client;
+mod jvm_phone;
 mod process;
 mod project;
 mod rig;
@@ -10,6 +11,7 @@ mod rig;
 use std::path::PathBuf;
 
 pub use client::{Client, Reply, Sdk};
+pub use jvm_phone::JvmPhone;
 pub use process::{Daemon, eventually, free_port, output};
 pub use project::{JAVA_SOURCE, approval, sign_in_steps};
 pub use rig::Rig;

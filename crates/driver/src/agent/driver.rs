@@ -51,7 +51,7 @@ impl AgentDriver {
 #[async_trait]
 impl Observe for AgentDriver {
     fn identity(&self) -> &Identity {
-        &self.identity
+        if self.link.is_missing() { self.adb.identity() } else { &self.identity }
     }
 
     async fn snapshot(&self) -> Result<Snapshot> {

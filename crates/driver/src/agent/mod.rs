@@ -47,7 +47,10 @@ pub struct FreeSlot {
 
 /// Stops the agent. It comes back at the first call that finds the slot free.
 pub async fn step_aside(call: &Call, phone: &Phone) -> Result<FreeSlot> {
+    // In the keeper's order, or the two could wait for each other.
+    let mut known = phone.memory.agent.lock().await;
     let _starting = lock_starting(call, phone).await?;
+    *known = Known::Nothing;
     Ok(FreeSlot { was_running: mobiloop_android_agent::stop(&phone.adb).await?, _starting })
 }
 
