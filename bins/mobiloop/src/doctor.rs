@@ -24,6 +24,11 @@ pub struct Args {
     /// What to check for; by default, the kind of project found
     #[arg(long, value_parser = ["all", "android", "ios", "flutter", "react-native", "ci"])]
     target: Option<String>,
+    /// Try every capability on an attached Android device, and time it
+    #[arg(long, conflicts_with = "target")]
+    device: bool,
+    #[command(flatten)]
+    on: crate::agent::OnDevice,
     /// Print one JSON line
     #[arg(long)]
     json: bool,
@@ -33,6 +38,9 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let mut env = Env::of_process();
     if let Some(workspace) = &args.workspace {
         env = env.with("MOBILOOP_WORKSPACE_ROOT", workspace.to_string_lossy());
+    }
+    if args.device {
+        return crate::probe::run(env, args.on, args.json).await;
     }
     let session = Session::with_env(env, Lifetime::OneCall)?;
     let examined = examine(&session, args.target).await;

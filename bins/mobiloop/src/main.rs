@@ -9,6 +9,7 @@ mod doctor;
 mod flow;
 mod init;
 mod list;
+mod probe;
 mod run;
 mod scenarios;
 mod session;

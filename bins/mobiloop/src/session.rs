@@ -40,6 +40,12 @@ impl Session {
         Ok(Self { runtime, interrupted })
     }
 
+    /// For a verb whose tool no server lists.
+    pub fn with_only(self, tool: mobiloop_tool::Tool) -> Self {
+        let (config, registry) = (self.runtime.config().clone(), Registry::new(vec![tool]));
+        Self { runtime: Runtime::new(config, registry, Lifetime::OneCall), ..self }
+    }
+
     /// For a verb: typing it is the approval.
     pub async fn call(&self, tool: &str, arguments: Value) -> Reply {
         self.with_progress(tool, arguments, self.caller(true)).await
