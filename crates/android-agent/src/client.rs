@@ -89,6 +89,11 @@ impl Agent {
         self.change(json!({"op": "insert", "text": text}), Duration::ZERO).await
     }
 
+    /// Succeeds only if the clipboard then holds the text.
+    pub async fn set_clipboard(&self, text: &str) -> Result<(), Failure> {
+        self.change(json!({"op": "clipboard", "text": text}), Duration::ZERO).await
+    }
+
     async fn read(&self, request: Value, lasting: Duration) -> Result<Vec<u8>, Failure> {
         self.ask(self.connection().await?, request, lasting).await
     }

@@ -39,6 +39,7 @@ pub async fn run(adb: Device, mut launch: impl FnMut()) {
         a_wait_ends_with_an_event_and_not_without,
         lists_dialogs_toasts_and_keys_work,
         a_screenshot_is_a_png_of_the_display,
+        the_clipboard_takes_any_script,
         a_bad_request_is_refused_and_ends_nothing
     );
 }
@@ -151,6 +152,12 @@ impl App {
         assert!(png.starts_with(b"\x89PNG") && png[..png.len() - 4].ends_with(b"IEND"));
         let number = |at: usize| i32::from_be_bytes(png[at..at + 4].try_into().unwrap());
         assert_eq!((number(16), number(20)), self.screen().await.size());
+    }
+
+    async fn the_clipboard_takes_any_script(&self) {
+        for text in ["안녕 🙂", ""] {
+            self.agent.set_clipboard(text).await.expect("it is read back on the device");
+        }
     }
 
     async fn a_bad_request_is_refused_and_ends_nothing(&self) {

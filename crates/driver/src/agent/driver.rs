@@ -169,6 +169,14 @@ impl Driver for AgentDriver {
     }
 
     async fn configure(&self, setting: &Setting) -> Result<()> {
+        if let Setting::Clipboard(text) = setting {
+            let set = |agent: Arc<Agent>| async move { agent.set_clipboard(text).await };
+            if text.encode_utf16().count() > LONGEST_TEXT {
+                return Err(Error::new(Code::TooLarge, "The clipboard takes 50,000 characters"));
+            } else if let Some(sent) = self.link.ask(Retry::Always, set).await? {
+                return Ok(sent?);
+            }
+        }
         self.adb.configure(setting).await
     }
 }

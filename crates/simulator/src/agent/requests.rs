@@ -35,6 +35,7 @@ enum Request {
     Keys { codes: Vec<u32> },
     Replace { text: String, field: Field },
     Insert { text: String },
+    Clipboard { text: String },
 }
 
 #[derive(Deserialize)]
@@ -60,6 +61,7 @@ pub async fn answer(phone: &Phone, request: Value) -> Result<Vec<u8>, Refusal> {
         Request::Touch { path } => touch(&mut phone.os(), &path)?,
         Request::Keys { codes } => codes.into_iter().for_each(|code| phone.os().key(code)),
         Request::Replace { text, field } => replace(&mut phone.os(), &field, &text)?,
+        Request::Clipboard { text } => phone.os().clipboard = text,
         Request::Insert { text } => insert(&mut phone.os(), &text)?,
     }
     Ok(reply.to_string().into())

@@ -34,11 +34,20 @@ async fn what_cannot_be_done_is_refused_before_anything_changes() {
             json!({"orientation": "landscape", "location": {"latitude": 91, "longitude": 0}}),
             Code::InvalidArgument,
         ),
-        (json!({"orientation": "landscape", "clipboard": "text"}), Code::Unsupported),
     ] {
         assert_eq!(rig.error("configure", arguments).await.code, code);
     }
+    let adb = rig.harness.sibling(crate::tools(), &[("MOBILOOP_ANDROID_DRIVER", "adb")]);
+    let clipboard = json!({"orientation": "landscape", "clipboard": "text"});
+    assert_eq!(adb.error("device.configure", clipboard).await.code, Code::Unsupported);
     assert_ne!(rig.phone().setting("system/user_rotation"), "1");
+}
+
+#[tokio::test]
+async fn the_agent_sets_the_clipboard() {
+    let rig = Rig::new(1);
+    rig.ok("configure", json!({"clipboard": "안녕 🙂"})).await;
+    assert_eq!(rig.phone().clipboard(), "안녕 🙂");
 }
 
 #[tokio::test]

@@ -111,7 +111,7 @@ public final class LinkCheck {
     if (type == null) {
       return false;
     }
-    if (type.methods.stream().anyMatch(m -> isPublic(m.access) && member.equals(m.name + m.desc))
+    if (type.methods.stream().anyMatch(m -> isPublic(m.access) && (m.name + m.desc).startsWith(member))
         || type.fields.stream().anyMatch(f -> isPublic(f.access) && member.equals(f.name + ":" + f.desc))) {
       return true;
     }

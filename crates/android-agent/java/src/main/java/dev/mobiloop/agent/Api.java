@@ -13,6 +13,6 @@ import java.lang.annotation.Target;
 
   int to() default Integer.MAX_VALUE;
 
-  /** A member that the method reaches by reflection, as {@code owner.name(descriptor)}. */
+  /** A member that the method reaches by reflection, as {@code owner.name(descriptor)} or its start. */
   String reflects() default "";
 }

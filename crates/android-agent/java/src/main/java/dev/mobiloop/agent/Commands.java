@@ -77,6 +77,9 @@ final class Commands {
       case "replace":
         fields.replace(request.getString("text"), request.getJSONObject("field"));
         break;
+      case "clipboard":
+        Clipboard.set(request.getString("text"));
+        break;
       case "insert":
         fields.insert(request.getString("text"));
         break;

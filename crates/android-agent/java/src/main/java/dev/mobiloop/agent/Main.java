@@ -37,7 +37,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    // Android's own handler would log a crash, which could be taken for the app's.
+    // For the framework's own threads, so that the host hears of their failure too.
     Thread.setDefaultUncaughtExceptionHandler((thread, error) -> fail("failed", error.toString()));
     Looper.prepareMainLooper();
     // Connecting waits for a callback, so it must not be done on the looper's thread.
@@ -121,7 +121,8 @@ public final class Main {
             work.run();
           } catch (Refusal refusal) {
             fail(refusal.code, refusal.getMessage());
-          } catch (Exception error) {
+          } catch (Throwable error) {
+            // Left uncaught it would be logged as a crash, which could be taken for the app's.
             fail("failed", error.toString());
           }
         };

@@ -1,10 +1,14 @@
 package dev.mobiloop.agent;
 
 import android.app.UiAutomation;
+import android.content.ClipData;
+import android.content.IClipboard;
 import androidx.test.platform.app.InstrumentationRegistry;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -16,6 +20,7 @@ import org.junit.runner.RunWith;
 import org.robolectric.RobolectricTestRunner;
 import org.robolectric.annotation.Config;
 import org.robolectric.annotation.GraphicsMode;
+import org.robolectric.shadows.ShadowServiceManager;
 
 /**
  * Runs an app and the agent under Robolectric, and serves the agent on a loopback port until stdin
@@ -42,6 +47,7 @@ public class JvmPhone {
     new Thread(() -> accept(listener, server)).start();
     new Thread(this::readOrders).start();
 
+    addClipboardService();
     AppProcess app = new AppProcess();
     while (true) {
       try {
@@ -75,6 +81,21 @@ public class JvmPhone {
     } catch (InterruptedException error) {
       throw new IllegalStateException(error);
     }
+  }
+
+  /** Like Android's, it serves the shell user only under the shell's package name. */
+  private static void addClipboardService() {
+    ClipData[] held = new ClipData[1];
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("setPrimaryClip") && "com.android.shell".equals(arguments[1])) {
+            held[0] = (ClipData) arguments[0];
+          }
+          return method.getName().equals("getPrimaryClip") ? held[0] : null;
+        };
+    Class<?>[] types = {IClipboard.class};
+    Object service = Proxy.newProxyInstance(IClipboard.class.getClassLoader(), types, handler);
+    ShadowServiceManager.addBinderService("clipboard", IClipboard.class, (IClipboard) service);
   }
 
   private void readOrders() {
