@@ -10,7 +10,8 @@ use crate::syntax::Language;
 
 const OUTPUT_FOLDERS: [&str; 8] =
     ["node_modules", "dist", "build", "Pods", "Carthage", "DerivedData", "vendor", "coverage"];
-const TEST_FOLDERS: [&str; 9] = [
+const TEST_FOLDERS: [&str; 10] = [
+    "testing",
     "test",
     "tests",
     "__tests__",
@@ -31,6 +32,7 @@ const SHELLS: [&str; 6] = ["android", "ios", "macos", "windows", "linux", "web"]
 pub enum Role {
     Code(Language),
     ObjectiveC,
+    /// Android's, or an `Info.plist`.
     Manifest,
     /// Menus and preference screens too.
     Layout,
@@ -111,6 +113,7 @@ fn role(path: &str) -> Option<Role> {
         "xml" if name == "AndroidManifest.xml" => Some(Role::Manifest),
         "xml" if matches!(folder, "layout" | "menu" | "xml") => Some(Role::Layout),
         "xml" if folder == "navigation" => Some(Role::NavigationGraph),
+        "plist" if name.ends_with("Info.plist") => Some(Role::Manifest),
         "storyboard" | "xib" => Some(Role::Storyboard),
         "h" | "m" | "mm" => Some(Role::ObjectiveC),
         _ => Language::of(path).map(Role::Code),

@@ -20,7 +20,8 @@ const MAX_THREADS: usize = 8;
 const STACK_BYTES: usize = 64 << 20;
 
 /// A file whose path has one of these words is parsed for its constants.
-const TELLING_PATHS: [&str; 13] = [
+const TELLING_PATHS: [&str; 14] = [
+    "locali",
     "screen",
     "page",
     "route",

@@ -26,7 +26,12 @@ impl<'a> Map<'a> {
             (Role::NavigationGraph, _) if &*place.name == "action" => {
                 self.to_known("android.navigation", &graph_key(place.attribute("destination")?))
             }
-            (Role::Storyboard, _) if &*place.name == "segue" => {
+            (Role::Storyboard, _)
+                if &*place.name == "segue"
+                    && place
+                        .attribute("relationship")
+                        .is_none_or(|role| role == "viewControllers") =>
+            {
                 self.to_known("ios.segue", &scene_key(place, place.attribute("destination")?))
             }
             _ => None,
@@ -80,11 +85,11 @@ impl<'a> Map<'a> {
         let is_navigator =
             call.chain().any(|node| node.is(&["Navigator", "navigator", "Get", "currentState"]));
         let trigger = if is_navigator { "navigator.pushNamed" } else { "go_router" };
-        let route = call
-            .content()
-            .find(|argument| !argument.is(&["context", "ctx"]))
-            .or_else(|| call.receiver())?;
+        // `Navigator.pushNamed(context, route)`.
+        let is_static = call.receiver().is_some_and(|class| class.is(&["Navigator"]));
+        let route = call.content().nth(usize::from(is_static)).or_else(|| call.receiver())?;
         let has_router = is_navigator
+            || route.phrase().is_some_and(|path| path.text.starts_with('/'))
             || call.chain().any(|node| {
                 node.is(&["context", "ctx"]) || node.name.to_ascii_lowercase().contains("route")
             });

@@ -8,7 +8,8 @@ pub use formats::read;
 
 use crate::files::{Listed, Role, stem};
 
-const FOLDERS: [&str; 12] = [
+const FOLDERS: [&str; 13] = [
+    "loc",
     "locales",
     "locale",
     "i18n",
@@ -42,7 +43,7 @@ impl Format {
         match path.rsplit_once('.')?.1 {
             "xml" if folder == "values" || folder == "base" => Some(Self::AndroidValues),
             "arb" => Some(Self::Json),
-            "json" if is_translation() => Some(Self::Json),
+            "json" if is_translation() || matches!(stem(path), "en" | "en-US") => Some(Self::Json),
             "ts" | "js" if is_translation() && language(path).is_some() => Some(Self::Script),
             "xcstrings" => Some(Self::StringCatalog),
             "strings" => Some(Self::AppleStrings),

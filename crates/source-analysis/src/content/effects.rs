@@ -1,6 +1,7 @@
 //! What a tap does, as far as its handler says.
 
-use super::{Control, Role, wiring};
+use super::wiring::{Code, changes_visibility};
+use super::{Control, Role};
 use crate::model::Source;
 use crate::outline::{CONDITION, EXHAUSTIVE, Kind, Node};
 use crate::project::{Phrase, Place};
@@ -69,7 +70,7 @@ impl<'a> Trace<'_, 'a> {
             {
                 self.sequence(&method, is_certain, calls)
             }
-            Kind::Lambda | Kind::Function => self.sequence(callable, is_certain, calls),
+            Kind::Lambda | Kind::Function | Kind::Arm => self.sequence(callable, is_certain, calls),
             Kind::Name => callable
                 .callee()
                 .map_or(Path::Open, |callee| self.invoke(&callee, is_certain, calls)),
@@ -81,8 +82,11 @@ impl<'a> Trace<'_, 'a> {
                 .next()
                 .map_or(Path::Open, |inner| self.invoke(&inner, is_certain, calls)),
             // `enabled ? submit : null` and `handleSubmit(submit)` may or may not run it.
-            Kind::Branch | Kind::Arm | Kind::Call if self.map.navigation(callable).is_none() => {
-                callable.content().for_each(|inner| _ = self.invoke(&inner, false, calls));
+            Kind::Branch | Kind::Call if self.map.navigation(callable).is_none() => {
+                let choices = callable.content().flat_map(|inner| {
+                    if inner.kind == Kind::Arm { inner.content().collect() } else { vec![inner] }
+                });
+                choices.for_each(|inner| _ = self.invoke(&inner, false, calls));
                 Path::Open
             }
             _ => self.run(callable, is_certain, calls),
@@ -116,20 +120,20 @@ impl<'a> Trace<'_, 'a> {
         let Some(view) = change.receiver().filter(|_| change.is(&["setText", "text"])) else {
             return true;
         };
-        let code = wiring::statements(&change.beside(change.project.unit(change.decl)));
-        let key = wiring::view_key(&view, &code);
+        let code = Code::of(&change.beside(change.project.unit(change.decl)));
+        let key = code.view_key(&view);
         let reveals = |other: &Place| {
             other.decl == change.decl
-                && wiring::changes_visibility(other)
+                && changes_visibility(other)
                 && other.line.abs_diff(change.line) <= NEARBY_LINES
                 && other.all().all(|node| !node.is(&["GONE", "INVISIBLE"]))
-                && other.receiver().is_some_and(|view| wiring::view_key(&view, &code) == key)
+                && other.receiver().is_some_and(|view| code.view_key(&view) == key)
         };
         let control = self
             .controls
             .iter()
             .find(|control| control.role == Role::Text && key.is_some() && control.key == key);
-        control.is_some_and(|control| control.is_certain || code.iter().any(reveals))
+        control.is_some_and(|control| control.is_certain || code.statements.iter().any(reveals))
     }
 
     fn run(&mut self, place: &Place<'a>, is_certain: bool, calls: usize) -> Path {
@@ -177,6 +181,10 @@ impl<'a> Trace<'_, 'a> {
                 _ => Path::Escaped,
             },
             Kind::Lambda | Kind::Loop => {
+                place
+                    .content()
+                    .filter(|method| method.kind == Kind::Function)
+                    .for_each(|method| _ = self.sequence(&method, false, calls));
                 self.sequence(place, false, calls);
                 Path::Open
             }

@@ -4,35 +4,21 @@ mod containers;
 mod control;
 mod effects;
 mod hosts;
+mod labels;
+mod opening;
 mod walk;
 mod wiring;
 
-pub use control::{Control, Role, control, test_id, text_arguments};
+pub use control::{Control, Role, control};
 pub use effects::Effects;
+pub use labels::{test_id, text_arguments};
 
-use crate::outline::{Kind, Node};
-use crate::project::{DeclId, Place};
-use crate::screens::{Map, Root, ScreenId, is_handler};
+use crate::outline::Kind;
+use crate::project::DeclId;
+use crate::screens::{Map, Root, ScreenId};
 use walk::Walk;
 
 const MAX_HOSTS: usize = 4;
-/// Members that run as a screen opens, and calls that wrap such code.
-const LIFECYCLE: [&str; 14] = [
-    "onCreate",
-    "onStart",
-    "onResume",
-    "onViewCreated",
-    "initState",
-    "didChangeDependencies",
-    "componentDidMount",
-    "viewDidLoad",
-    "viewWillAppear",
-    "viewDidAppear",
-    "useEffect",
-    "useFocusEffect",
-    "LaunchedEffect",
-    "onAppear",
-];
 
 /// A screen that another shows inside itself, or that the app opens on.
 #[derive(Clone, Copy)]
@@ -106,48 +92,5 @@ impl<'a> Map<'a> {
             .into_iter()
             .map(|inner| Shown { is_certain: is_certain && inner.is_certain, ..inner });
         inner.chain((!is_replaced).then_some(outer)).collect()
-    }
-
-    /// Where a screen navigates or closes as it opens, as a splash screen or a sign-in check does.
-    pub fn leaves_by_itself(&self, screen: ScreenId) -> Option<Place<'a>> {
-        let code = self.screens[screen].code.as_ref()?;
-        let project = code.project;
-        let bases = project
-            .ancestors(code.decl)
-            .into_iter()
-            .filter_map(|(_, base)| base)
-            .map(|base| project.place(base));
-        let classes = std::iter::once(code.clone()).chain(bases);
-        let own = classes.flat_map(|class| match class.kind {
-            Kind::Type => class.members().collect(),
-            _ => vec![class],
-        });
-        let is_opening = |place: &Place| {
-            place.is(&LIFECYCLE) || place.is(&["task", "Redirect"]) && place.is_call()
-        };
-        own.flat_map(|member| member.within())
-            .filter(is_opening)
-            .find_map(|opening| self.unasked_move(&opening, 2))
-    }
-
-    fn unasked_move(&self, place: &Place<'a>, calls: usize) -> Option<Place<'a>> {
-        if self.navigation(place).is_some() || place.kind == Kind::Call && place.path() == "finish"
-        {
-            return Some(place.clone());
-        }
-        let is_listener = |node: &Node| {
-            node.name.starts_with("setOn") || node.is(&["setContent", "addAction", "addCallback"])
-        };
-        if is_listener(place) {
-            return None;
-        }
-        let callee = place
-            .definition()
-            .filter(|callee| calls > 0 && place.kind == Kind::Call && callee.kind != Kind::Type);
-        let inner = place
-            .children()
-            .filter(|child| !is_handler(child))
-            .find_map(|child| self.unasked_move(&child, calls));
-        inner.or_else(|| self.unasked_move(&callee?, calls - 1))
     }
 }

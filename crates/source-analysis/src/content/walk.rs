@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::containers::{hides, is_plain, shows_later};
-use super::control::{Control, Role, control, test_id};
+use super::control::{Control, Role, control};
+use super::labels::test_id;
 use super::{Content, Shown};
 use crate::files::Role as FileRole;
 use crate::outline::{CONDITION, Kind, MODIFIER, Node, RECEIVER};
@@ -28,6 +29,8 @@ pub struct Walk<'m, 'a> {
     depth: usize,
     /// How many conditions stand around the current view.
     conditions: usize,
+    /// How many of them are views that hide what they hold.
+    covers: usize,
 }
 
 impl<'m, 'a> Walk<'m, 'a> {
@@ -41,6 +44,7 @@ impl<'m, 'a> Walk<'m, 'a> {
             steps: 0,
             depth: 0,
             conditions: 0,
+            covers: 0,
         }
     }
 
@@ -88,9 +92,9 @@ impl<'m, 'a> Walk<'m, 'a> {
             return;
         }
         (self.steps, self.depth) = (self.steps + 1, self.depth + 1);
-        let is_conditional = matches!(place.kind, Kind::Branch | Kind::Loop)
-            || shows_later(place)
-            || place.is_call() && hides(place);
+        let is_cover = shows_later(place) || place.is_call() && hides(place);
+        let is_conditional = is_cover || matches!(place.kind, Kind::Branch | Kind::Loop);
+        self.covers += usize::from(is_cover);
         let is_certain = is_certain && !is_conditional;
         self.conditions += usize::from(is_conditional);
         match place.kind {
@@ -101,6 +105,7 @@ impl<'m, 'a> Walk<'m, 'a> {
             _ => self.sequence(place, is_certain),
         }
         self.conditions -= usize::from(is_conditional);
+        self.covers -= usize::from(is_cover);
         self.depth -= 1;
     }
 
@@ -169,6 +174,7 @@ impl<'m, 'a> Walk<'m, 'a> {
             self.content.controls.push(Control {
                 is_certain,
                 is_conditional: self.conditions > 0,
+                is_put_away: self.covers > 0,
                 ..found
             });
         } else if let Some(defined) =

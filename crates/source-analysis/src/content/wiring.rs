@@ -1,21 +1,70 @@
 //! What a class does to the views of its layout or scene: listeners, texts, visibility.
 
+use std::collections::{HashMap, HashSet};
+
 use super::control::{Control, Role, role_by_name};
 use crate::files::Role as FileRole;
-use crate::outline::{Kind, Node};
-use crate::project::Place;
+use crate::outline::{CONDITION, Kind, Node, RECEIVER};
+use crate::project::{Phrase, Place};
+use crate::syntax::Language;
 
 const MAX_HOPS: usize = 4;
 
+/// The calls, assignments and declarations of a class.
+pub(super) struct Code<'a> {
+    pub statements: Vec<Place<'a>>,
+    /// The first value that each name is given.
+    values: HashMap<&'a str, Place<'a>>,
+}
+
+impl<'a> Code<'a> {
+    pub fn of(class: &Place<'a>) -> Self {
+        let is_statement = |place: &Place| place.kind == Kind::Call || sets_a_name(place);
+        let statements: Vec<_> =
+            class.members().flat_map(|member| member.within()).filter(is_statement).collect();
+        let setters = statements.iter().rev().filter(|place| sets_a_name(place));
+        let values = setters
+            .filter_map(|setter| Some((&*setter.node.name, setter.only_content()?)))
+            .collect();
+        Self { statements, values }
+    }
+
+    /// The view that an expression means: by its `R.id`, else by its name.
+    pub fn view_key(&self, view: &Place<'a>) -> Option<String> {
+        self.key_within(view, MAX_HOPS)
+    }
+
+    fn key_within(&self, view: &Place<'a>, hops: usize) -> Option<String> {
+        if view.kind != Kind::Name {
+            let is_lookup =
+                view.name.starts_with("find") || view.is(&["lazy", "requireViewById", "bindView"]);
+            return view
+                .all()
+                .filter(|_| is_lookup)
+                .find_map(|node| node.resource("id"))
+                .map(normalized);
+        }
+        let value = || {
+            view.definition()
+                .and_then(|declared| declared.only_content())
+                .or_else(|| self.values.get(&*view.name).cloned())
+        };
+        let followed = (view.receiver().is_none() && hops > 0).then(value).flatten();
+        followed
+            .and_then(|value| self.key_within(&value, hops - 1))
+            .or_else(|| Some(normalized(&view.name)))
+    }
+}
+
+fn sets_a_name(node: &Node) -> bool {
+    matches!(node.kind, Kind::Constant | Kind::Variable | Kind::Assignment)
+}
+
 pub fn apply<'a>(class: &Place<'a>, bodies: &[Place<'a>], controls: &mut Vec<Control<'a>>) {
-    let is_declarative = class
-        .language()
-        .is_none_or(|language| language.is_script() || language == crate::syntax::Language::Dart);
-    if is_declarative {
+    if class.is_script() || class.is_in(Language::Dart) {
         return;
     }
-    let (code, outlets) = (statements(class), outlets(bodies));
-
+    let (code, outlets) = (Code::of(class), outlets(bodies));
     for control in controls.iter_mut().filter(|control| control.place.language().is_none()) {
         control.key = layout_key(control.place.node, &outlets);
         let action = control
@@ -30,44 +79,54 @@ pub fn apply<'a>(class: &Place<'a>, bodies: &[Place<'a>], controls: &mut Vec<Con
             control.handler = Some(method);
         }
     }
-    controls.extend(code.iter().filter_map(made_in_code));
-    let views: Vec<_> = bodies
-        .iter()
-        .flat_map(|body| body.node.all())
-        .filter_map(|node| Some((layout_key(node, &outlets)?, node)))
-        .collect();
-    for change in code.iter().filter(|place| matches!(place.kind, Kind::Call | Kind::Assignment)) {
-        let Some(key) = change.receiver().and_then(|view| view_key(&view, &code)) else { continue };
-        if changes_visibility(change) {
-            let inside: Vec<_> = views
-                .iter()
-                .filter(|(known, _)| *known == key)
-                .flat_map(|(_, view)| view.all())
-                .map(std::ptr::from_ref)
-                .collect();
-            for control in controls
-                .iter_mut()
-                .filter(|control| inside.contains(&std::ptr::from_ref(control.place.node)))
-            {
-                control.is_certain = false;
-            }
-        } else if let Some(control) =
-            controls.iter_mut().find(|control| control.key.as_ref() == Some(&key))
-        {
-            change_control(control, change);
+    controls.extend(code.statements.iter().filter_map(made_in_code));
+    // Views that the code may hide, move or rewrite, with all that they hold.
+    let mut touched = HashSet::new();
+    for change in
+        code.statements.iter().filter(|place| matches!(place.kind, Kind::Call | Kind::Assignment))
+    {
+        let is_harmless = change.name.starts_with("get")
+            || change.name.starts_with("find")
+            || change.name.ends_with("Listener")
+            || change.is(&["setContentView"]);
+        if change.kind == Kind::Call && !is_harmless {
+            let handed_on = change
+                .children()
+                .filter(|argument| argument.kind == Kind::Name && &*argument.label != RECEIVER);
+            touched.extend(handed_on.filter_map(|argument| code.view_key(&argument)));
         }
+        let Some(key) = change.receiver().and_then(|view| code.view_key(&view)) else { continue };
+        match controls.iter_mut().find(|control| control.key.as_ref() == Some(&key)) {
+            Some(control) if !changes_visibility(change) => change_control(control, change),
+            _ => touched.extend((!is_harmless).then_some(key)),
+        }
+    }
+    touched.remove("view");
+    let is_touched =
+        |view: &&Node| layout_key(view, &outlets).is_some_and(|key| touched.contains(&key));
+    let views = bodies.iter().flat_map(|body| body.node.all()).filter(is_touched);
+    let unsure: HashSet<_> = views.flat_map(Node::all).map(std::ptr::from_ref).collect();
+    for control in controls.iter_mut() {
+        control.is_certain &= !unsure.contains(&std::ptr::from_ref(control.place.node))
+            && !control.key.as_ref().is_some_and(|key| touched.contains(key));
     }
     controls.retain(|control| {
         control.label.is_some() || control.id.is_some() || control.role == Role::Field
     });
 }
 
-/// The calls, assignments and declarations of a class.
-pub(super) fn statements<'a>(class: &Place<'a>) -> Vec<Place<'a>> {
-    let is_statement = |place: &Place| {
-        matches!(place.kind, Kind::Call | Kind::Assignment | Kind::Constant | Kind::Variable)
+/// The part of `onClick(view)` that is for one view, when the class is its own listener.
+fn shared_listener<'a>(change: &Place<'a>, key: &str) -> Option<Place<'a>> {
+    let method = change
+        .beside(change.project.unit(change.decl))
+        .members()
+        .find(|member| member.is(&["onClick"]))?;
+    let names_view = |test: &Node| test.all().any(|node| normalized(&node.name) == key);
+    let Some(choice) = method.within().find(|part| part.child(CONDITION).is_some_and(names_view))
+    else {
+        return method.all().all(|node| node.kind != Kind::Branch).then(|| method.clone());
     };
-    class.members().flat_map(|member| member.within()).filter(is_statement).collect()
+    if choice.kind == Kind::Arm { Some(choice) } else { choice.content().next() }
 }
 
 /// `setText`, `text` and `isText` all give `text`.
@@ -87,7 +146,12 @@ fn change_control<'a>(control: &mut Control<'a>, change: &Place<'a>) {
     match &*property(change) {
         "onclicklistener" | "onpreferenceclicklistener" => {
             control.role = if control.role == Role::Text { Role::Button } else { control.role };
-            control.handler = change.content().next_back();
+            control.handler = match change.content().next_back() {
+                Some(listener) if listener.is(&["this"]) => {
+                    shared_listener(change, control.key.as_deref().unwrap_or_default())
+                }
+                listener => listener,
+            };
         }
         "addtarget" | "addaction" => control.handler = change.argument(&["action"]).or(value),
         "enabled" => control.may_be_disabled = true,
@@ -109,7 +173,7 @@ fn change_control<'a>(control: &mut Control<'a>, change: &Place<'a>) {
         // The layout's text is then only a placeholder, and the code's may come late.
         "text" | "title" | "hint" | "placeholder" | "attributedtext" => {
             let label = value.and_then(|value| value.phrase()).or(control.label.take());
-            control.label = label.map(|label| crate::project::Phrase { is_sure: false, ..label });
+            control.label = label.map(|label| Phrase { is_sure: false, ..label });
         }
         _ => {}
     }
@@ -123,7 +187,7 @@ fn made_in_code<'a>(place: &Place<'a>) -> Option<Control<'a>> {
     let call = place.only_content().filter(|call| call.kind == Kind::Call)?;
     Some(Control {
         key: Some(normalized(&place.name)),
-        ..Control::bare(role_by_name(&call)?, place)
+        ..Control::bare(role_by_name(&call)?, &call)
     })
 }
 
@@ -145,27 +209,4 @@ fn layout_key(view: &Node, outlets: &[(&str, &str)]) -> Option<String> {
 /// View binding spells `sign_in` as `signIn`.
 fn normalized(name: &str) -> String {
     name.rsplit('/').next().unwrap_or(name).replace('_', "").to_lowercase()
-}
-
-/// The view that an expression means: by its `R.id`, else by its name.
-pub(super) fn view_key(view: &Place, code: &[Place]) -> Option<String> {
-    key_within(view, code, MAX_HOPS)
-}
-
-fn key_within(view: &Place, code: &[Place], hops: usize) -> Option<String> {
-    if view.kind != Kind::Name {
-        return view.all().find_map(|node| node.resource("id")).map(normalized);
-    }
-    let is_set = |place: &&Place| {
-        matches!(place.kind, Kind::Constant | Kind::Variable | Kind::Assignment)
-            && place.name == view.name
-            && place.content().next().is_some()
-    };
-    let local = view.definition().filter(|found| is_set(&found));
-    let setter = local
-        .or_else(|| code.iter().find(is_set).cloned())
-        .filter(|_| view.receiver().is_none() && hops > 0);
-    setter
-        .and_then(|setter| key_within(&setter.only_content()?, code, hops - 1))
-        .or_else(|| Some(normalized(&view.name)))
 }

@@ -15,7 +15,10 @@ impl Lowering<'_> {
             if kind.ends_with("_quotes") || kind.ends_with("_quotes_multiple") {
                 // Dart joins literals that stand side by side.
                 let is_raw = kind.starts_with("raw");
-                waiting.extend(parts(part).into_iter().rev().map(|(_, inner)| (inner, is_raw)));
+                // A quote or `$` in the text is a token with no name, as the delimiters are.
+                let tokens: Vec<_> = part.children(&mut part.walk()).collect();
+                let inner = tokens.get(1..tokens.len().saturating_sub(1)).unwrap_or_default();
+                waiting.extend(inner.iter().rev().map(|token| (*token, is_raw)));
             } else if kind.starts_with("interpolated") || kind == "template_substitution" {
                 pieces.push(Node::new(
                     Kind::Text,

@@ -22,6 +22,8 @@ pub const TYPE_ARGUMENT: &str = "<>";
 pub const CONDITION: &str = "?";
 /// The label of Compose's modifier argument, and of each SwiftUI modifier on a view.
 pub const MODIFIER: &str = "modifier";
+/// The label of `{...props}`.
+pub const SPREAD: &str = "...";
 /// The name of a branch of which one arm always runs.
 pub const EXHAUSTIVE: &str = "else";
 

@@ -3,7 +3,7 @@
 use tree_sitter::Node as Syntax;
 
 use super::lower::{Lowering, is_identifier, line, parts};
-use super::{Kind, Node};
+use super::{Kind, Node, SPREAD};
 
 impl Lowering<'_> {
     pub(super) fn element(&self, syntax: Syntax) -> Node {
@@ -23,6 +23,10 @@ impl Lowering<'_> {
             };
             element.children.push(value.labelled(self.text(*key)));
         }
+        let spreads = parts(tag)
+            .into_iter()
+            .filter(|(field, part)| *field == "attribute" && part.kind() == "jsx_expression");
+        element.children.extend(spreads.map(|(_, spread)| self.one(spread).labelled(SPREAD)));
         if tag != syntax {
             element.children.push(
                 Node::new(Kind::Group, "+", line(syntax), self.content(syntax))

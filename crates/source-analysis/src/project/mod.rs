@@ -232,6 +232,8 @@ impl<'a> Project<'a> {
 
 /// Code that only an editor shows.
 fn is_preview(node: &Node) -> bool {
+    // A real composable may carry the annotation too.
     node.of_kind(Kind::Mark).any(|mark| mark.name.contains("Preview"))
+        && !node.ends_with(&["App", "Screen"])
         || node.of_kind(Kind::Base).any(|base| &*base.name == "PreviewProvider")
 }

@@ -134,9 +134,29 @@ impl Place<'_> {
         }
         let value = self.value();
         if !std::ptr::eq(value.node, self.node) && value.kind != Kind::Name {
-            return phrase(Some(value));
+            return phrase(Some(value)).or_else(|| self.generated_accessor());
         }
-        self.generated_accessor()
+        self.generated_accessor().or_else(|| {
+            phrase(self.table_entry()).map(|phrase| Phrase { is_sure: false, ..phrase })
+        })
+    }
+
+    /// In a localization class written by hand: the entry that `_get('key')` reads, or the text of `Intl.message`.
+    fn table_entry(&self) -> Option<Self> {
+        let class = self.beside(self.project.unit(self.decl));
+        let key = self
+            .content()
+            .next()
+            .filter(|key| key.kind == Kind::Text && class.name.contains("Locali"))?;
+        let is_entry = |pair: &Self| {
+            pair.kind == Kind::Pair
+                && pair.node.children.first().is_some_and(|first| first.name == key.name)
+        };
+        if self.is(&["message"]) {
+            Some(key)
+        } else {
+            class.within().find(is_entry)?.children().next_back()
+        }
     }
 
     /// `l10n.signIn` or `t.login.title`, whose classes are generated from the resource files.

@@ -20,6 +20,8 @@ impl<'a> Place<'a> {
         if receiver.is(&["props", "widget"]) {
             return self.given(name, self.project.unit(self.decl));
         }
+        // `Strings.of(context)` gives a `Strings`.
+        let receiver = receiver.receiver().filter(|_| receiver.is(&["of"])).unwrap_or(receiver);
         let Some(holder) = receiver.definition_within(hops) else {
             // An import's prefix or a package.
             let is_prefixed =

@@ -6,8 +6,9 @@ use super::draft::{Draft, slug};
 use super::form::Form;
 use super::goal::mentions;
 use super::start::start;
-use super::target::{id_landmarks, landmarks, shows};
-use super::{Candidates, Priority, Scenario};
+use super::submit::expect_message;
+use super::target::{id_landmarks, landmarks};
+use super::{Priority, Scenario};
 use crate::content::{Content, Control, Effects, Role};
 use crate::screens::{Map, ScreenId};
 
@@ -41,23 +42,29 @@ pub struct Explored {
     pub reached: HashSet<ScreenId>,
 }
 
-struct Explorer<'m, 'a> {
-    map: &'m Map<'a>,
-    with_negatives: bool,
+pub(super) struct Explorer<'m, 'a> {
+    pub(super) map: &'m Map<'a>,
+    pub(super) with_negatives: bool,
     waiting: VecDeque<(ScreenId, Draft)>,
-    explored: Explored,
+    pub(super) explored: Explored,
+    tapped: HashSet<(String, ScreenId)>,
 }
 
 /// A screen, with the steps that lead to it.
-struct Visit<'v, 'a> {
-    name: &'v str,
-    controls: &'v [Control<'a>],
-    draft: &'v Draft,
+pub(super) struct Visit<'v, 'a> {
+    pub(super) name: &'v str,
+    pub(super) controls: &'v [Control<'a>],
+    pub(super) draft: &'v Draft,
 }
 
 pub fn explore(map: &Map, app: Option<&str>, with_negatives: bool) -> Explored {
-    let mut explorer =
-        Explorer { map, with_negatives, waiting: VecDeque::new(), explored: Explored::default() };
+    let mut explorer = Explorer {
+        map,
+        with_negatives,
+        waiting: VecDeque::new(),
+        explored: Explored::default(),
+        tapped: HashSet::new(),
+    };
     explorer.launch(app);
     while let Some((screen, draft)) =
         explorer.waiting.pop_front().filter(|_| explorer.explored.scenarios.len() < MAX_SCENARIOS)
@@ -100,13 +107,13 @@ impl<'a> Explorer<'_, 'a> {
         self.go_on(start.screen, draft);
     }
 
-    fn go_on(&mut self, screen: ScreenId, draft: Draft) {
+    pub(super) fn go_on(&mut self, screen: ScreenId, draft: Draft) {
         if self.explored.reached.insert(screen) && draft.depth < MAX_TAPS {
             self.waiting.push_back((screen, draft));
         }
     }
 
-    fn effects(&self, visit: &Visit<'_, 'a>, button: &Control<'a>) -> Effects {
+    pub(super) fn effects(&self, visit: &Visit<'_, 'a>, button: &Control<'a>) -> Effects {
         button
             .handler
             .as_ref()
@@ -116,21 +123,13 @@ impl<'a> Explorer<'_, 'a> {
 
     fn visit(&mut self, visit: &Visit<'_, 'a>) {
         let interactive = || {
-            visit
-                .controls
-                .iter()
-                .filter(|control| matches!(control.role, Role::Button | Role::Field))
+            visit.controls.iter().filter(|control| {
+                matches!(control.role, Role::Button | Role::Field) && !control.is_put_away
+            })
         };
         // Many screens show everything under one condition, such as "not loading".
-        let is_all_conditional = |role| {
-            interactive()
-                .filter(|control| control.role == role)
-                .all(|control| control.is_conditional)
-        };
-        let shown = interactive().filter(|control| {
-            !control.is_conditional
-                || is_all_conditional(control.role) && is_all_conditional(Role::Button)
-        });
+        let is_all_conditional = interactive().all(|control| control.is_conditional);
+        let shown = interactive().filter(|control| !control.is_conditional || is_all_conditional);
         let mut seen = HashSet::new();
         let usable: Vec<_> = shown
             .filter(|control| control.role == Role::Field || !mentions(control.name(), &HARMFUL))
@@ -172,6 +171,10 @@ impl<'a> Explorer<'_, 'a> {
             return;
         };
         let name = &self.map.screens[next].name;
+        // A tab bar is on many screens, and one tap on each tab is enough.
+        if name == visit.name || !self.tapped.insert((target.to_owned(), next)) {
+            return;
+        }
         let is_certain = effects.moves.iter().any(|step| step.is_certain)
             && self.arrive(visit, next, &mut draft);
         let route = self
@@ -210,7 +213,7 @@ impl<'a> Explorer<'_, 'a> {
     }
 
     /// Checks that `next` has come, unless it may send the user on. Says whether it is sure to stay.
-    fn arrive(&self, from: &Visit<'_, 'a>, next: ScreenId, draft: &mut Draft) -> bool {
+    pub(super) fn arrive(&self, from: &Visit<'_, 'a>, next: ScreenId, draft: &mut Draft) -> bool {
         if self.map.guard.is_some() || self.map.leaves_by_itself(next).is_some() {
             return false;
         }
@@ -228,130 +231,4 @@ impl<'a> Explorer<'_, 'a> {
         }
         true
     }
-
-    fn form(&mut self, visit: &Visit<'_, 'a>, form: &Form<'_, 'a>) {
-        let (button, name) = (form.submit.1, visit.name);
-        let effects = self.effects(visit, button);
-        let is_unguarded = effects.moves.iter().any(|step| step.is_certain);
-        let subject =
-            format!("{name} {} {}", button.name(), if form.is_sign_in { "login" } else { "" });
-        if self.with_negatives && !is_unguarded {
-            self.refusals(visit, form, &effects, &subject);
-        }
-        let mut draft = visit.draft.clone();
-        let needs_account = form.is_sign_in && !is_unguarded;
-        if needs_account {
-            form.submit_inputs(&mut draft)
-        } else {
-            form.submit_made_up(&mut draft)
-        }
-        let next = effects.only_target().filter(|_| needs_account || is_unguarded);
-        let is_certain = next.is_some_and(|next| self.arrive(visit, next, &mut draft));
-        if next.is_none() && !needs_account {
-            expect_message(visit, &effects, &mut draft);
-        }
-        let (id, title, priority) = match form.is_sign_in {
-            true => ("sign-in".to_owned(), format!("Sign in on {name}"), Priority::P0),
-            false => (
-                format!("form-{}", slug(name)),
-                format!("Fill and submit the form of {name}"),
-                Priority::P1,
-            ),
-        };
-        let target = next.map(|next| self.map.screens[next].name.clone());
-        let topics = format!("form {subject} {}", target.as_deref().unwrap_or_default());
-        self.explored.scenarios.push(Scenario {
-            target: target.clone(),
-            ..draft.clone().finish(id, title, priority, topics, button.source())
-        });
-        if let Some((next, target)) = next.zip(target) {
-            if !is_certain {
-                draft.assume(format!("The app then stays on {target}."));
-            }
-            draft.observe_unless_checked();
-            self.go_on(next, draft);
-        }
-    }
-
-    fn refusals(
-        &mut self,
-        visit: &Visit<'_, 'a>,
-        form: &Form<'_, 'a>,
-        effects: &Effects,
-        subject: &str,
-    ) {
-        let (button, name) = (form.submit.1, visit.name);
-        let topics = format!("form validation {subject}");
-        // A button that waits for valid input cannot be tapped without it.
-        if !button.may_be_disabled {
-            let mut draft = visit.draft.clone();
-            form.submit_empty(&mut draft);
-            let complaint = form.fields.iter().find_map(|(_, field)| field.message_when_empty());
-            match complaint.filter(|(text, _)| effects.validates && !shows(visit.controls, text)) {
-                Some(complaint) => draft.expect_any(&[complaint]),
-                None if form.is_sign_in => self.expect_refusal(visit, effects, &mut draft),
-                None => _ = expect_message(visit, effects, &mut draft),
-            }
-            let title = format!("Submit the form of {name} empty");
-            let scenario = draft.finish(
-                "form-validation-empty-submit".into(),
-                title,
-                Priority::P1,
-                topics.clone(),
-                button.source(),
-            );
-            let form_hints = form.fields.iter().map(|(_, field)| field.name().to_owned()).collect();
-            self.explored
-                .scenarios
-                .push(Scenario { candidates: Some(Candidates { form_hints }), ..scenario });
-        }
-        if form.is_sign_in {
-            let mut draft = visit.draft.clone();
-            form.submit_made_up(&mut draft);
-            self.expect_refusal(visit, effects, &mut draft);
-            let title = format!("{name} refuses an account that does not exist");
-            self.explored.scenarios.push(draft.finish(
-                "sign-in-refused".into(),
-                title,
-                Priority::P1,
-                topics,
-                button.source(),
-            ));
-        }
-    }
-
-    /// A sign-in that fails shows its message, or at least does not show what lies behind it.
-    fn expect_refusal(&self, visit: &Visit<'_, 'a>, effects: &Effects, draft: &mut Draft) {
-        if effects.always_answers && are_new(visit, effects) {
-            return draft.expect_any(&effects.messages);
-        }
-        let Some(next) = effects.only_target() else { return };
-        if let Some(mark) = landmarks(&Content::of(self.map, next).controls, visit.controls).first()
-        {
-            draft.observe();
-            draft.expect_absent(mark, &self.map.screens[next].name);
-        }
-    }
-}
-
-/// A text that was there before the tap proves nothing.
-fn are_new(visit: &Visit, effects: &Effects) -> bool {
-    let before: Vec<_> = visit
-        .controls
-        .iter()
-        .filter(|control| {
-            control.is_certain && control.label.as_ref().is_some_and(|label| label.is_sure)
-        })
-        .cloned()
-        .collect();
-    !effects.messages.is_empty() && effects.messages.iter().all(|(text, _)| !shows(&before, text))
-}
-
-/// Says whether the handler is known to end in a message, which is then checked.
-fn expect_message(visit: &Visit, effects: &Effects, draft: &mut Draft) -> bool {
-    let is_known = effects.always_answers && effects.moves.is_empty() && are_new(visit, effects);
-    if is_known {
-        draft.expect_any(&effects.messages);
-    }
-    is_known
 }

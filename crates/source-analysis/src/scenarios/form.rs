@@ -64,7 +64,7 @@ impl<'c, 'a> Form<'c, 'a> {
     pub fn submit_inputs(&self, draft: &mut Draft) {
         let mut names: Vec<String> = Vec::new();
         for (target, field) in &self.fields {
-            let known = ["email", "username", "phone"]
+            let known = ["email", "username", "phone", "name"]
                 .into_iter()
                 .find(|word| mentions(field.name(), &[word]));
             let name = if field.is_secure { Some("password") } else { known }

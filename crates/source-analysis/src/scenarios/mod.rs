@@ -6,6 +6,7 @@ mod explore;
 mod form;
 mod goal;
 mod start;
+mod submit;
 mod target;
 
 use std::collections::HashMap;

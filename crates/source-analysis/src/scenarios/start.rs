@@ -1,7 +1,7 @@
 //! The screen that scenarios begin on.
 
 use super::goal::mentions;
-use crate::content::Effects;
+
 use crate::screens::{Map, ScreenId};
 
 pub struct Start {
@@ -20,27 +20,29 @@ pub fn start(map: &Map) -> Option<Start> {
         return Some(Start { screen: only.screen, doubt: None });
     }
     let mut candidates: Vec<_> = first.iter().map(|first| first.screen).collect();
+    let around = leaves.iter().flat_map(|call| call.beside(call.decl).within());
     let onward =
-        leaves.iter().flat_map(|call| Effects::of(map, &[], &call.beside(call.decl)).moves);
-    let is_splash =
-        |screen: &ScreenId| mentions(&map.screens[*screen].name, &["splash", "loading"]);
-    if candidates.iter().any(is_splash) {
-        candidates.extend(onward.filter_map(|step| step.to));
+        around.filter_map(|place| map.navigation(&place)).flat_map(|navigation| navigation.targets);
+    let is_passing = |screen: &ScreenId| {
+        ["Splash", "Loading", "Error"].iter().any(|word| map.screens[*screen].name.contains(word))
+    };
+    if candidates.iter().any(is_passing) {
+        candidates.extend(onward);
     }
     let named = |screens: &[ScreenId], word: &str| {
         screens
             .iter()
             .copied()
-            .find(|screen| !is_splash(screen) && mentions(&map.screens[*screen].name, &[word]))
+            .find(|screen| !is_passing(screen) && mentions(&map.screens[*screen].name, &[word]))
     };
     let all: Vec<_> =
         (0..map.screens.len()).filter(|screen| !map.screens[*screen].is_dialog).collect();
     // A guard, or a splash screen that leads nowhere known, most likely asks for a sign-in.
-    let is_open = map.guard.is_some() || candidates.iter().all(is_splash);
+    let is_open = map.guard.is_some() || candidates.iter().all(is_passing);
     let screen = named(&candidates, "onboarding")
         .or_else(|| named(&candidates, "login"))
         .or_else(|| named(&all, "login").filter(|_| is_open))
-        .or_else(|| candidates.iter().copied().find(|screen| !is_splash(screen)))
+        .or_else(|| candidates.iter().copied().find(|screen| !is_passing(screen)))
         .or(candidates.first().or(all.first()).copied())?;
     let reason = match (map.guard.clone().or(leaves.map(|call| call.source())), first.len()) {
         (Some(rule), _) => format!("{rule} may lead elsewhere"),

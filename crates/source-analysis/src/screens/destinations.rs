@@ -131,7 +131,11 @@ impl<'a> Search<'a> {
         if let Some(view) = defined.clone().filter(is_view).or_else(|| of_factory().filter(is_view))
         {
             let is_named = view.ends_with(&SCREEN_WORDS);
-            if is_wrapper(&view) {
+            // `LazyView(Detail())` takes its view first.
+            if is_wrapper(&view)
+                || place.is_in(Language::Swift)
+                    && place.content().any(|first| first.kind == Kind::Call)
+            {
                 self.inside(place, helpers, is_in_layout || is_named);
             }
             if self.found.len() == before

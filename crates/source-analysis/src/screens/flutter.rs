@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::destinations::is_wrapper;
 use super::{
-    Map, Root, SCREEN_WORDS, destinations, is_named_screen, is_view, name_stem, route_name,
+    Map, Root, SCREEN_WORDS, destinations, is_handler, is_named_screen, is_view, name_stem,
+    route_name,
 };
 use crate::files::Role;
 use crate::model::Confidence::{High, Medium};
@@ -54,13 +55,16 @@ pub fn find<'a>(project: &'a Project<'a>, map: &mut Map<'a>) {
 }
 
 fn has_scaffold(widget: &Place) -> bool {
-    let is_scaffold = |node: &Node| node.kind == Kind::Call && node.ends_with(&["Scaffold"]);
-    widget.members().any(|member| &*member.name == "build" && member.all().any(is_scaffold))
+    fn builds(node: &Node) -> bool {
+        node.kind == Kind::Call && node.ends_with(&["Scaffold"])
+            || node.children.iter().any(|child| !is_handler(child) && builds(child))
+    }
+    widget.members().any(|member| &*member.name == "build" && builds(&member))
 }
 
 fn takes_a_body(widget: &Place) -> bool {
     is_wrapper(widget)
-        || widget.ends_with(&["Scaffold", "Shell", "Wrapper"])
+        || widget.ends_with(&["Scaffold", "Shell", "Wrapper", "Layout"])
         || widget
             .members()
             .any(|member| member.kind != Kind::Function && member.is(&["body", "navigationShell"]))

@@ -19,6 +19,7 @@ pub use routes::{Routes, route_name};
 pub use storyboard::scene_key;
 
 use crate::model::{Confidence, Source};
+use crate::outline::Kind;
 use crate::project::{DeclId, Place, Project};
 
 pub type ScreenId = usize;
@@ -143,8 +144,10 @@ fn is_named_screen(view: &Place, endings: &[&str]) -> bool {
 
 fn is_dialog(view: &Place) -> bool {
     let returns_dialog = |build: Place| {
-        let result = build.content().next_back().map(|last| last.value());
-        result.is_some_and(|result| result.is_call() && result.ends_with(&["Dialog"]))
+        let mut results =
+            build.within().filter(|part| part.kind == Kind::Return).chain(build.only_content());
+        results.any(|result| result.value().is_call() && result.value().ends_with(&["Dialog"]))
+            && !build.all().any(|node| node.ends_with(&["Scaffold"]))
     };
     view.ends_with(&["Dialog", "BottomSheet"])
         || view.members().filter(|member| member.is(&["build"])).any(returns_dialog)

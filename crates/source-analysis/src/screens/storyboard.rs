@@ -14,7 +14,7 @@ pub fn scene_key(place: &Place, id: &str) -> Vec<String> {
 }
 
 pub fn find<'a>(project: &'a Project<'a>, map: &mut Map<'a>) {
-    let mut main = None;
+    let (mut main, main_name) = (None, main_storyboard(project).unwrap_or("Main"));
     for file in project.files_of(Role::Storyboard) {
         let Some(document) = file.children().find(|node| node.kind == Kind::Element) else {
             continue;
@@ -35,11 +35,21 @@ pub fn find<'a>(project: &'a Project<'a>, map: &mut Map<'a>) {
         }
         if let Some(initial) = document.attribute("initialViewController") {
             map.routes.forward(&scene_key(&file, ""), scene_key(&file, initial));
-            main = main
-                .or_else(|| (stem(&file.file().path) == "Main").then(|| scene_key(&file, initial)));
+            main = main.or_else(|| {
+                (stem(&file.file().path) == main_name).then(|| scene_key(&file, initial))
+            });
         }
     }
     map.roots.extend(main.and_then(|keys| map.routes.find(&keys)).map(Root::Screen));
+}
+
+fn main_storyboard<'a>(project: &'a Project<'a>) -> Option<&'a str> {
+    project.files_of(Role::Manifest).find_map(|info| {
+        let mut texts =
+            info.node.all().filter(|node| node.kind == Kind::Text && node.label.is_empty());
+        texts.find(|key| key.is(&["UISceneStoryboardFile", "UIMainStoryboardFile"]))?;
+        texts.next().map(|value| &*value.name)
+    })
 }
 
 fn add_scene<'a>(scene: &Place<'a>, map: &mut Map<'a>) {
