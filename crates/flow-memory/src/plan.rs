@@ -52,20 +52,31 @@ impl Memory {
             b.1.total_cmp(&a.1).then(earliness(a.0).cmp(&earliness(b.0)))
         });
         let Some(&best) = matches.first() else { return Err(self.no_match(sight, minimum)) };
+        // Checkpoints that the test's path no longer passes are left over from its earlier forms.
+        if matches.iter().any(|(checkpoint, _)| position(checkpoint).is_some()) {
+            matches.retain(|(checkpoint, _)| {
+                checkpoint.test_name != target.test_name
+                    || position(checkpoint).is_some()
+                    || position(target).is_none()
+            });
+        }
         // Within a test only its best match counts: the others are its look-alike screens.
         let mut tests = BTreeSet::new();
         matches.retain(|(checkpoint, _)| tests.insert(&checkpoint.test_name));
 
         let graph = Graph::new(self, &path);
         let on_path = matches.iter().find(|(checkpoint, _)| position(checkpoint).is_some());
-        let routes = on_path.into_iter().chain(&matches).filter_map(|&(matched, score)| {
-            let is_same_place =
-                on_path.is_none_or(|(own, _)| own.id == matched.id || are_one_place(own, matched));
-            let legs = graph.route(matched, target).filter(|_| is_same_place)?;
-            Some(Plan { matched, score, target, legs, unreachable: None })
-        });
-        if let Some(plan) = routes.min_by_key(|plan| plan.legs.iter().map(length).sum::<usize>()) {
-            return Ok(plan);
+        // From a screen of its own path, a test may start in another only at that very place.
+        let may_start = |start: &&(&Checkpoint, f64)| {
+            on_path.is_none_or(|(own, _)| are_one_place(own, start.0))
+        };
+        let starts: Vec<_> = on_path.into_iter().chain(matches.iter().filter(may_start)).collect();
+        let places: Vec<_> = starts.iter().map(|(checkpoint, _)| *checkpoint).collect();
+        if let Some(legs) = graph.route(&places, target) {
+            let first = legs.first().map_or(target, |leg| leg.from);
+            let &(matched, score) =
+                starts.iter().find(|(start, _)| start.id == first.id).map_or(&best, |start| start);
+            return Ok(Plan { matched, score, target, legs, unreachable: None });
         }
 
         let &(matched, score) = on_path.unwrap_or(&best);
@@ -163,7 +174,7 @@ fn length(leg: &Leg) -> usize {
 fn are_one_place(a: &Checkpoint, b: &Checkpoint) -> bool {
     a.test_name != b.test_name
         && match (&a.outline, &b.outline) {
-            (Some(a), Some(b)) => a.has_same_inputs(b) && a.similarity(b) >= SAME_PLACE,
+            (Some(a), Some(b)) => a.may_be_same_place(b) && a.similarity(b) >= SAME_PLACE,
             _ => a.signature.hash == b.signature.hash,
         }
 }
@@ -195,7 +206,9 @@ impl<'a> Graph<'a> {
             next.insert(leg.from.id.as_str(), leg);
         }
         let in_order = memory.checkpoints.iter().filter_map(|known| next.remove(known.id.as_str()));
-        let legs: Vec<Leg> = in_order.filter(|leg| length(leg) > 0).collect();
+        let mut legs: Vec<Leg> = in_order.filter(|leg| length(leg) > 0).collect();
+        // Of equally short paths, the first is taken.
+        legs.sort_by_key(|leg| own_path.iter().all(|own| own.id != leg.from.id));
         let leaving =
             legs.iter().enumerate().map(|(index, leg)| (leg.from.id.as_str(), index)).collect();
         Self { checkpoints: &memory.checkpoints, legs, leaving }
@@ -215,18 +228,17 @@ impl<'a> Graph<'a> {
     }
 
     /// Dijkstra's algorithm over the legs, by their number of actions.
-    fn route(&self, start: &Checkpoint, target: &Checkpoint) -> Option<Vec<Leg<'a>>> {
-        if start.id == target.id {
+    fn route(&self, starts: &[&Checkpoint], target: &Checkpoint) -> Option<Vec<Leg<'a>>> {
+        if starts.iter().any(|start| start.id == target.id) {
             return Some(Vec::new());
         }
-        let first = *self.leaving.get(start.id.as_str())?;
-        let mut before: HashMap<usize, Option<usize>> = HashMap::new();
-        let mut open = BTreeSet::from([(length(&self.legs[first]), first, None)]);
-        while let Some((cost, index, previous)) = open.pop_first() {
-            if before.contains_key(&index) {
-                continue;
-            }
-            before.insert(index, previous);
+        let firsts =
+            || starts.iter().filter_map(|start| self.leaving.get(start.id.as_str()).copied());
+        // A leg costs the same from wherever it is joined, so the first way to it is the shortest.
+        let mut before: HashMap<_, _> = firsts().map(|first| (first, None)).collect();
+        let mut open: BTreeSet<_> =
+            firsts().map(|first| (length(&self.legs[first]), first)).collect();
+        while let Some((cost, index)) = open.pop_first() {
             let reached = self.legs[index].to;
             if self.joins(reached, target) {
                 let mut legs: Vec<_> = std::iter::successors(Some(index), |leg| before[leg])
@@ -235,11 +247,10 @@ impl<'a> Graph<'a> {
                 legs.reverse();
                 return Some(legs);
             }
-            for (next, leg) in
-                self.legs.iter().enumerate().filter(|(next, _)| !before.contains_key(next))
-            {
-                if self.joins(reached, leg.from) {
-                    open.insert((cost + length(leg), next, Some(index)));
+            for (next, leg) in self.legs.iter().enumerate() {
+                if !before.contains_key(&next) && self.joins(reached, leg.from) {
+                    before.insert(next, Some(index));
+                    open.insert((cost + length(leg), next));
                 }
             }
         }

@@ -113,9 +113,11 @@ impl Outline {
     /// The little that a bare signature tells. It compares only with another made this way.
     pub fn of_signature(signature: &Signature) -> Self {
         let mut outline = Self::default();
-        for text in signature.texts.iter().chain(&signature.content_descriptions) {
-            let is_prose =
-                signature.texts.contains(text) && !signature.clickable_texts.contains(text);
+        let clickable: BTreeSet<_> = signature.clickable_texts.iter().collect();
+        let texts = signature.texts.iter().map(|text| (text, !clickable.contains(text)));
+        for (text, is_prose) in
+            texts.chain(signature.content_descriptions.iter().map(|text| (text, false)))
+        {
             let exact = phrases(text);
             let part = if is_prose { &mut outline.prose } else { &mut outline.controls };
             add(part, exact.iter().map(|phrase| numbers_masked(phrase, true)));
@@ -131,8 +133,10 @@ impl Outline {
         outline
     }
 
-    pub(crate) fn has_same_inputs(&self, other: &Self) -> bool {
-        self.inputs == other.inputs
+    /// A quick test that rules out most pairs: the same inputs, under the same title.
+    pub(crate) fn may_be_same_place(&self, other: &Self) -> bool {
+        (self.title == other.title || !self.title.is_disjoint(&other.title))
+            && self.inputs == other.inputs
     }
 }
 

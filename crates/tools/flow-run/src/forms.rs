@@ -48,11 +48,16 @@ pub fn expectation(Step { tool, args }: &Step) -> Option<String> {
         false if tool == "ui.watch" || tool == "ui.swipe" => &["until", "waitFor"],
         false => &["waitFor", "waitForAnyText"],
     };
-    let values = keys.iter().filter_map(|key| args.get(*key)).filter(|value| **value != json!([]));
+    let values = keys.iter().filter_map(|key| args.get(*key)).filter(|value| !is_blank(value));
     let words: Vec<String> =
         values.map(|value| value.get("value").unwrap_or(value).to_string()).collect();
     (is_check || !words.is_empty())
         .then(|| format!("{} {}", action_name(tool), words.join(" ")).trim_end().to_owned())
+}
+
+/// An empty text is on every screen.
+fn is_blank(value: &Value) -> bool {
+    value == "" || value.as_array().is_some_and(|texts| texts.iter().all(is_blank))
 }
 
 /// The step with its tool's full name and that tool's own arguments.

@@ -19,6 +19,7 @@ use crate::{Files, forms};
 
 const FOLDER: &str = "mobiloop-workflows";
 const VERSION: u32 = 1;
+const REDACTED: &str = "[REDACTED_";
 const MOST_LISTED: usize = 200;
 const LARGEST_TRACE: u64 = 64 << 20;
 /// Actions further apart than this are not one piece of work.
@@ -26,7 +27,7 @@ const LONGEST_PAUSE: SignedDuration = SignedDuration::from_mins(30);
 
 #[derive(Deserialize)]
 pub struct Workflow {
-    version: Option<u32>,
+    version: Option<Value>,
     description: Option<String>,
     pub steps: Vec<Step>,
 }
@@ -43,7 +44,9 @@ impl Workflow {
             false => serde_json::from_str(json),
         };
         match parsed.map_err(|error| Error::invalid(format!("Not a workflow: {error}")))? {
-            Self { version: Some(version), .. } if version != VERSION => {
+            Self { version: Some(version), .. }
+                if version.to_string().trim_matches('"').parse() != Ok(f64::from(VERSION)) =>
+            {
                 Err(Error::new(Code::Unsupported, format!("It has format version {version}"))
                     .next("Upgrade MobiLoop."))
             }
@@ -203,9 +206,17 @@ pub async fn save(call: Call, input: SaveInput) -> Result<Saved> {
             (None, count) => of_journal(call, count)?,
             _ => return Err(Error::invalid("Give either runId or lastActions")),
         };
+        if let Some(index) =
+            steps.iter().position(|step| json!(step.args).to_string().contains(REDACTED))
+        {
+            let message =
+                format!("Step {} names its target by private text, which is not stored", index + 1);
+            return Err(Error::new(Code::Precondition, message)
+                .next("Name that target by its id or another label, and try again."));
+        }
         let checks_nothing = steps.iter().all(|step| forms::expectation(step).is_none());
         let description = description.map(|text| redact::text(&text).into_owned());
-        let workflow = Workflow { version: Some(VERSION), description, steps };
+        let workflow = Workflow { version: None, description, steps };
         create(call.config(), &name, &workflow.to_json(&name))?;
         let note =
             checks_nothing.then_some("It has no wait or waitFor, so a replay of it checks nothing");

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use mobiloop_flow::{Step, StepResult};
+use mobiloop_policy::redact;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -51,9 +52,14 @@ impl Recipe {
         let text = step.args.get("text").and_then(Value::as_str).unwrap_or_default().to_owned();
         let own_name =
             || lasting["textFrom"].as_str().map_or_else(|| name_for(&step.args), str::to_owned);
-        if let Some(name) = input
-            .map(str::to_owned)
-            .or_else(|| seen.typed_a_secret.then(|| self.free_name(&own_name(), &text)))
+        let typed_before = self
+            .inputs
+            .iter()
+            .find(|(_, known)| **known == text && !text.is_empty() && !forms::types(&step.tool));
+        // An address that is tapped or waited for is as private as one that is typed.
+        let is_secret = seen.typed_a_secret || redact::is_sensitive(&text);
+        let known = input.or(typed_before.map(|(name, _)| name.as_str())).map(str::to_owned);
+        if let Some(name) = known.or_else(|| is_secret.then(|| self.free_name(&own_name(), &text)))
         {
             refer_to(&mut step.args, &name);
             self.inputs.insert(name, text);

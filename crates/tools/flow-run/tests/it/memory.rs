@@ -318,3 +318,17 @@ async fn a_damaged_file_is_kept_until_it_is_cleared() {
     harness.ok("flow.clear_memory", json!({"confirm": "clear-flow-memory"})).await;
     assert_eq!(harness.ok("flow.read_memory", json!({})).await["memory"]["checkpoints"], json!([]));
 }
+
+#[tokio::test]
+async fn checkpoints_of_a_tests_earlier_form_do_not_lead_astray() {
+    let harness = Harness::new(tools());
+    let old = dump(&["Alpha", "All about Alpha", "[Next", "[Help"]);
+    harness
+        .ok("flow.record_checkpoint", json!({"testName": "t", "name": "Old", "source": old}))
+        .await;
+    let ids = record_path(&harness, "t", &["Alpha", "Beta"], "passed").await;
+    assert_eq!(
+        harness.ok("flow.plan_replay", json!({ "source": old })).await["plan"]["checkpointIds"],
+        json!(ids)
+    );
+}

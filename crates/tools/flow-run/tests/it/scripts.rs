@@ -148,7 +148,7 @@ async fn later_steps_can_run_after_a_failure_which_still_stands() {
 async fn a_script_with_no_assertion_does_not_pass_a_run() {
     let rig = Rig::showing(PAY).await;
     let output =
-        passed(rig.run(json!([{"action": "tapText", "text": "Pay"}, {"action": "observe"}])).await);
+        passed(rig.run(json!([{"action": "tapText", "text": "Pay"}, {"action": "observe", "waitForAnyText": [""]}])).await);
     assert_eq!(output["verified"], false);
     rig.passes("- tapOn: Pay\n- assertVisible:\n    text: Paid\n    optional: true").await;
     assert_eq!(rig.harness.verdict().standing, Standing::Unverified);

@@ -137,3 +137,30 @@ async fn the_list_has_inputs_and_names_a_broken_file() {
     let error = rig.harness.error("flow.run_script", json!({"workflow": "signin"})).await;
     assert_eq!(error.next.unwrap(), "Did you mean sign-in?");
 }
+
+#[tokio::test]
+async fn private_text_that_a_step_looks_for_never_leaves_a_marker_in_a_workflow() {
+    let rig = Rig::showing("text \"lovelace@mail.dev\"").await;
+    let save = async |step: Value| {
+        let run = passed(rig.run(json!([step])).await);
+        rig.harness
+            .call("flow.save_workflow", json!({"name": "a", "runId": run["runId"]}))
+            .await
+            .result
+    };
+    let refused = save(json!({"action": "wait", "target": "lovelace@mail.dev"})).await.unwrap_err();
+    assert!(refused.message.starts_with("Step 1 names its target by private text"), "{refused}");
+    assert_eq!(
+        save(json!({"action": "assertText", "text": "lovelace@mail.dev"})).await.unwrap()["inputs"],
+        json!(["text"])
+    );
+    passed(
+        rig.harness
+            .ok(
+                "flow.run_script",
+                json!({"workflow": "a", "inputs": {"text": "lovelace@mail.dev"}}),
+            )
+            .await,
+    );
+    assert_eq!(files_with(rig.harness.root(), "lovelace"), [""; 0]);
+}
