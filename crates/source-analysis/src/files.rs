@@ -28,7 +28,7 @@ const GENERATED: [&str; 7] =
 /// In a Flutter or React Native project these hold the native shell, not the app.
 const SHELLS: [&str; 6] = ["android", "ios", "macos", "windows", "linux", "web"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Code(Language),
     ObjectiveC,

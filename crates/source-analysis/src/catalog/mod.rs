@@ -2,7 +2,7 @@
 
 mod formats;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub use formats::read;
 
@@ -72,7 +72,14 @@ impl Catalog {
         let rank =
             |tag: &String| (tag != "en", tag != "en-us", !tag.starts_with("en"), tag.clone());
         let language = files.iter().filter_map(tag).min_by_key(rank);
-        files.retain(|file| tag(file).is_none_or(|tag| Some(tag) == language));
+        // Beside English, a file whose language cannot be told is one more translation.
+        let is_english = |file: &&Listed| tag(file).is_some_and(|tag| tag.starts_with("en"));
+        let in_english: HashSet<_> =
+            files.iter().filter(is_english).map(|file| file.role).collect();
+        files.retain(|file| match tag(file) {
+            Some(tag) => Some(tag) == language,
+            None => !in_english.contains(&file.role) || file.path.contains("Base.lproj"),
+        });
         Self { entries: HashMap::new(), language }
     }
 

@@ -65,3 +65,24 @@ pub fn hides(view: &Node) -> bool {
             "ForEach",
         ])
 }
+
+/// In a storyboard, whether one of the views that are drawn later lies over the middle of this one.
+pub fn is_overlaid(view: &Node, later: &[Node]) -> bool {
+    const COMPARED: usize = 200;
+    let frame = |view: &Node| {
+        let rect = view.children.iter().find(|part| part.attribute("key") == Some("frame"))?;
+        let number = |name| rect.attribute(name)?.parse::<f64>().ok();
+        Some((number("x")?, number("y")?, number("width")?, number("height")?))
+    };
+    let Some((x, y, width, height)) = frame(view) else { return false };
+    let (x, y) = (x + width / 2.0, y + height / 2.0);
+    // A clear button over a label is a common way to make it tappable.
+    let mut covers = later
+        .iter()
+        .take(COMPARED)
+        .filter(|other| !other.is(&["button"]) && !hides(other))
+        .filter_map(frame);
+    covers.any(|(left, top, width, height)| {
+        (left..left + width).contains(&x) && (top..top + height).contains(&y)
+    })
+}

@@ -30,8 +30,8 @@ pub struct Control<'a> {
     pub input_hints: String,
     /// It is there whenever its screen is.
     pub is_certain: bool,
-    /// It stands under a condition or in a loop, or its layout hides it.
-    pub is_conditional: bool,
+    /// How many conditions, loops and hiding views stand around it.
+    pub conditions: usize,
     /// It is in a dialog, menu or drawer.
     pub is_put_away: bool,
     /// What the code calls a view of a layout or scene.
@@ -53,7 +53,7 @@ impl<'a> Control<'a> {
             is_secure: false,
             input_hints: String::new(),
             is_certain: false,
-            is_conditional: false,
+            conditions: 0,
             is_put_away: false,
             key: None,
             is_custom: false,

@@ -81,7 +81,7 @@ impl<'a> Map<'a> {
     fn inside(&self, outer: Shown) -> Vec<Shown> {
         let content = Content::of(self, outer.screen);
         let is_own =
-            content.controls.iter().any(|control| !control.is_conditional) && !content.is_host;
+            content.controls.iter().any(|control| control.conditions == 0) && !content.is_host;
         if is_own || content.embedded.is_empty() {
             return vec![outer];
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::containers::{hides, is_plain, shows_later};
+use super::containers::{hides, is_overlaid, is_plain, shows_later};
 use super::control::{Control, Role, control};
 use super::labels::test_id;
 use super::{Content, Shown};
@@ -111,7 +111,7 @@ impl<'m, 'a> Walk<'m, 'a> {
 
     /// What follows a conditional `return` may never be reached.
     fn sequence(&mut self, parent: &Place<'a>, mut is_certain: bool) {
-        for child in parent.children() {
+        for (index, child) in parent.children().enumerate() {
             let is_setting =
                 matches!(&*child.label, CONDITION | MODIFIER | "style" | "theme" | "routes")
                     || is_handler(&child);
@@ -120,7 +120,11 @@ impl<'m, 'a> Walk<'m, 'a> {
             {
                 continue;
             }
-            self.visit(&child, is_certain);
+            let is_covered = &*parent.name == "subviews"
+                && is_overlaid(&child, &parent.node.children[index + 1..]);
+            self.conditions += usize::from(is_covered);
+            self.visit(&child, is_certain && !is_covered);
+            self.conditions -= usize::from(is_covered);
             is_certain &=
                 !(child.kind == Kind::Branch && child.all().any(|node| node.kind == Kind::Return));
         }
@@ -173,7 +177,7 @@ impl<'m, 'a> Walk<'m, 'a> {
         if let Some(found) = control(view).filter(|_| screen.is_none()) {
             self.content.controls.push(Control {
                 is_certain,
-                is_conditional: self.conditions > 0,
+                conditions: self.conditions,
                 is_put_away: self.covers > 0,
                 ..found
             });
@@ -259,7 +263,7 @@ impl<'m, 'a> Walk<'m, 'a> {
             self.content.controls.extend(label.is_some().then(|| Control {
                 label,
                 is_certain,
-                is_conditional: self.conditions > 0,
+                conditions: self.conditions,
                 ..Control::bare(Role::Text, &title)
             }));
         }

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::containers::hides;
 use super::control::{Control, Role, role_by_name};
+use super::labels::{label, test_id};
 use crate::files::Role as FileRole;
 use crate::outline::{CONDITION, Kind, Node, RECEIVER};
 use crate::project::{Phrase, Place};
@@ -96,6 +98,11 @@ pub fn apply<'a>(class: &Place<'a>, bodies: &[Place<'a>], controls: &mut Vec<Con
             touched.extend(handed_on.filter_map(|argument| code.view_key(&argument)));
         }
         let Some(key) = change.receiver().and_then(|view| code.view_key(&view)) else { continue };
+        if change.is(&["setOnClickListener"])
+            && controls.iter().all(|control| control.key.as_ref() != Some(&key))
+        {
+            controls.extend(tappable(bodies, &key));
+        }
         match controls.iter_mut().find(|control| control.key.as_ref() == Some(&key)) {
             Some(control) if !changes_visibility(change) => change_control(control, change),
             _ => touched.extend((!is_harmless).then_some(key)),
@@ -113,6 +120,24 @@ pub fn apply<'a>(class: &Place<'a>, bodies: &[Place<'a>], controls: &mut Vec<Con
     controls.retain(|control| {
         control.label.is_some() || control.id.is_some() || control.role == Role::Field
     });
+}
+
+/// An image or a row that is a button only because the code listens to it.
+fn tappable<'a>(bodies: &[Place<'a>], key: &str) -> Option<Control<'a>> {
+    let view = bodies
+        .iter()
+        .flat_map(Place::within)
+        .find(|view| layout_key(view, &[]).is_some_and(|found| found == key))?;
+    let mut around = bodies.iter().flat_map(|body| body.node.all()).filter(|outer| hides(outer));
+    let is_put_away = around.any(|outer| outer.all().any(|inner| std::ptr::eq(inner, view.node)));
+    Some(Control {
+        label: label(&view, Role::Button),
+        id: test_id(&view).map(|(id, _)| id),
+        is_id_on_device: true,
+        is_put_away,
+        key: Some(key.to_owned()),
+        ..Control::bare(Role::Button, &view)
+    })
 }
 
 /// The part of `onClick(view)` that is for one view, when the class is its own listener.

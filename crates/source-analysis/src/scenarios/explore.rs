@@ -128,8 +128,14 @@ impl<'a> Explorer<'_, 'a> {
             })
         };
         // Many screens show everything under one condition, such as "not loading".
-        let is_all_conditional = interactive().all(|control| control.is_conditional);
-        let shown = interactive().filter(|control| !control.is_conditional || is_all_conditional);
+        let fewest = |role| {
+            interactive()
+                .filter(|control| control.role == role)
+                .map(|control| control.conditions)
+                .min()
+        };
+        let allowed = fewest(Role::Field).max(fewest(Role::Button));
+        let shown = interactive().filter(|control| Some(control.conditions) <= allowed);
         let mut seen = HashSet::new();
         let usable: Vec<_> = shown
             .filter(|control| control.role == Role::Field || !mentions(control.name(), &HARMFUL))

@@ -28,7 +28,8 @@ impl Control<'_> {
     pub fn target(&self, others: &[Control]) -> Option<String> {
         let rivals = || {
             others.iter().filter(|other| {
-                !std::ptr::eq(other.place.node, self.place.node) && !other.is_conditional
+                !std::ptr::eq(other.place.node, self.place.node)
+                    && other.conditions <= self.conditions
             })
         };
         let by_id = self.id_target().filter(|_| rivals().all(|other| other.id != self.id));
@@ -56,7 +57,7 @@ pub fn shows(controls: &[Control], text: &str) -> bool {
 }
 
 fn dependable<'c, 'a>(controls: &'c [Control<'a>]) -> impl Iterator<Item = &'c Control<'a>> {
-    let shown = controls.iter().filter(|control| !control.is_conditional).take(ABOVE_THE_FOLD);
+    let shown = controls.iter().filter(|control| control.conditions == 0).take(ABOVE_THE_FOLD);
     shown.filter(|control| control.is_certain && !control.is_custom)
 }
 

@@ -29,8 +29,8 @@ enum Target {
 pub struct Routes {
     pub listed: Vec<(Route, Option<ScreenId>)>,
     targets: HashMap<String, Target>,
-    /// The keys that have parameters.
-    patterns: Vec<String>,
+    /// The keys that have parameters, by their first segment.
+    patterns: HashMap<String, Vec<String>>,
 }
 
 impl Routes {
@@ -59,7 +59,7 @@ impl Routes {
                 self.targets.insert(key.clone(), target.clone());
             }
             if is_new && key.contains([':', '{', '[', '?']) {
-                self.patterns.push(key.clone());
+                self.patterns.entry(first_segment(key).to_owned()).or_default().push(key.clone());
             }
         }
     }
@@ -77,13 +77,21 @@ impl Routes {
 
     fn target(&self, key: &str) -> Option<&Target> {
         let by_pattern = || {
-            self.patterns
+            [first_segment(key), ""]
                 .iter()
+                .filter_map(|first| self.patterns.get(*first))
+                .flatten()
                 .find(|pattern| fits(pattern, key))
                 .map(|pattern| &self.targets[pattern])
         };
         self.targets.get(key).or_else(|| self.targets.get(without_query(key))).or_else(by_pattern)
     }
+}
+
+/// Empty if it is a parameter.
+fn first_segment(path: &str) -> &str {
+    let first = without_query(path).trim_start_matches('/').split('/').next().unwrap_or_default();
+    if first.starts_with([':', '{', '[']) { "" } else { first }
 }
 
 fn without_query(path: &str) -> &str {

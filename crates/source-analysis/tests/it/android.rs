@@ -129,6 +129,7 @@ public class MainActivity extends Activity implements View.OnClickListener {
     View tip = findViewById(R.id.tip);
     Tips.fade(tip);
     findViewById(R.id.next).setOnClickListener(this);
+    findViewById(R.id.arrow).setOnClickListener(view -> startActivity(new Intent(this, NextActivity.class)));
   }
   public void onClick(View view) {
     switch (view.getId()) { case R.id.next: startActivity(new Intent(this, NextActivity.class)); break; }
@@ -141,6 +142,7 @@ class NextActivity extends Activity { void onCreate() { setContentView(R.layout.
       <TextView android:id="@+id/tip" android:text="A tip"/>
       <TextView android:text="Gone" android:visibility="gone"/>
       <ViewFlipper><TextView android:text="One page"/></ViewFlipper>
+      <ImageView android:id="@+id/arrow"/>
       <Button android:id="@+id/next" android:text="Next"/>
     </LinearLayout>"#;
     let plan = App::new(&[
@@ -153,6 +155,7 @@ class NextActivity extends Activity { void onCreate() { setContentView(R.layout.
     .plan("");
     assert_eq!(steps(&plan, "launch-smoke"), "wait Next; wait #next");
     assert_eq!(steps(&plan, "tap-next"), "wait Next; tap #next; wait Step two");
+    assert_eq!(steps(&plan, "tap-arrow"), "wait Next; tap #arrow; wait Step two");
     assert_eq!(plan.scenarios[0].steps[0]["app"], "com.example.app");
 }
 

@@ -47,6 +47,8 @@ fn storyboards_give_scenes_segues_and_actions() {
       <navigationController id="nav" sceneMemberID="viewController"><connections><segue destination="one" kind="relationship" relationship="rootViewController"/></connections></navigationController>
       <viewController id="one" customClass="StartController" sceneMemberID="viewController"><view><subviews>
         <button id="icon"><state key="normal" title="Button" image="star"/></button>
+        <view id="empty"><rect key="frame" x="0" y="0" width="90" height="90"/><subviews><label id="none" text="No items"/></subviews></view>
+        <tableView id="list"><rect key="frame" x="0" y="0" width="90" height="90"/></tableView>
         <label id="words" text="Welcome"/>
         <button id="go"><state key="normal" title="Go on"/><connections><action selector="goOn:" destination="one"/></connections></button>
       </subviews></view><connections><segue destination="two" kind="show" identifier="next"/></connections></viewController>

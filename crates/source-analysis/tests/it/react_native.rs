@@ -46,6 +46,7 @@ export default connect(mapState)(Form);";
         ("src/screens/SignIn.js", sign_in),
         ("src/screens/feed/index.tsx", "export default () => <Text>Latest</Text>;"),
         ("src/locales/en/auth.json", r#"{"user": {"name": "User name"}}"#),
+        ("src/locales/be@tarask/auth.json", r#"{"auth": {"user": {"name": "Імя"}}}"#),
         ("src/locales/ar/auth.json", r#"{"user": {"name": "اسم"}}"#),
     ]);
     let found = app.analyze();
