@@ -40,10 +40,10 @@ pub async fn run(session: &Session, args: Args) -> Result<u8> {
         if script.is_empty() {
             return Err(Error::invalid(format!("{} holds no verb", args.file.display())));
         }
-        script
-            .into_iter()
-            .try_for_each(move |line| sender.send(Ok(line)))
-            .map_err(Error::internal)?;
+        for line in script {
+            sender.send(Ok(line)).map_err(Error::internal)?;
+        }
+        drop(sender);
     }
 
     let mut first_failure = 0;

@@ -103,7 +103,8 @@ impl Pairs<'_> {
                     && (was.item != 0 || is.item != 0)
                     && !was.has_whole_item_of(is);
                 let needs_item = was.is_recycled || is.is_recycled;
-                !new.is_repeated(b) && (same_item || !needs_item) && !(is_in_doubt && is_tapped(b))
+                let may_be_another = needs_item && !same_item || is_in_doubt && is_tapped(b);
+                !new.is_repeated(b) && !may_be_another
             },
         );
         self.join(

@@ -54,8 +54,13 @@ pub fn action_tools() -> Vec<Tool> {
             LOOKS,
             look::find,
         ),
-        Tool::new("ui.tap", "Taps; answers with what changed.", ACTS, touch::tap)
-            .about(&["target"]),
+        Tool::new(
+            "ui.tap",
+            "Taps; answers with what changed. waitFor: a target expected next, !target if gone.",
+            ACTS,
+            touch::tap,
+        )
+        .about(&["target"]),
         Tool::new("ui.fill", "Replaces a field's text and reads it back.", ACTS, text::fill)
             .about(&["target"]),
         Tool::new("ui.type", "Types into the focused field.", ACTS, text::type_text),

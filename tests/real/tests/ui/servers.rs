@@ -22,3 +22,10 @@ fn a_lease_holds_through_the_ui_and_flow_servers_and_keeps_a_fourth_process_out(
     device.ok("device_release", json!({ "lease": lease }));
     assert_eq!((outsider(), rig.phone().taps().len()), (Some(0), 3));
 }
+
+#[test]
+fn the_ui_servers_listing_fits_in_8_kb_with_its_approvals() {
+    let rig = Rig::simulated();
+    let listing = json!(rig.connect(Sdk::TypeScript, "mobiloop-ui-mcp").tools()).to_string();
+    assert!(listing.contains("approvedBy") && listing.len() <= 7_950, "{} bytes", listing.len());
+}

@@ -15,6 +15,7 @@ use crate::settle::Timing;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Unchecked {
+    /// Only accept grants
     choice: Option<Choice>,
     /// Or its label
     button: Option<String>,
