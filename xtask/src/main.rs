@@ -4,6 +4,7 @@
 mod agent;
 mod bench;
 mod corpus;
+mod cross;
 mod generate;
 mod install;
 mod real;
@@ -18,6 +19,8 @@ enum Task {
     Bench(bench::Args),
     /// Score triage and rows on a labelled corpus
     Corpus(corpus::Args),
+    /// Type-check the shipped packages for macOS and Windows
+    Cross,
     /// Rewrite schema/ and the tool reference from the declarations
     Generate,
     /// Rebuild the on-device agent's dex from its Java source
@@ -29,6 +32,7 @@ fn main() -> anyhow::Result<()> {
         Task::Real(args) => real::run(args),
         Task::Bench(args) => bench::run(args),
         Task::Corpus(args) => corpus::run(args),
+        Task::Cross => cross::run(),
         Task::Generate => generate::run(),
         Task::Agent(args) => agent::run(args),
     }

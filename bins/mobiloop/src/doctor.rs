@@ -24,7 +24,7 @@ pub struct Args {
     /// What to check for; by default, the kind of project found
     #[arg(long, value_parser = ["all", "android", "ios", "flutter", "react-native", "ci"])]
     target: Option<String>,
-    /// Try every capability on an attached Android device, and time it
+    /// Try every capability on an Android device or an iOS simulator, and time it
     #[arg(long, conflicts_with = "target")]
     device: bool,
     #[command(flatten)]

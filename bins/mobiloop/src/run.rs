@@ -12,9 +12,11 @@ use crate::session::{Session, say, show};
 
 pub const ANDROID_LOOP: &str = "orchestrator.run_android_validation_loop";
 
+const IOS_LOOP: &str = "orchestrator.run_ios_validation_loop";
+
 #[derive(clap::Args)]
 pub struct Args {
-    /// The arguments of orchestrator.run_android_validation_loop
+    /// The arguments of the Android loop, or of the iOS loop if any is for it alone
     #[arg(value_name = "LOOP.json")]
     file: PathBuf,
     /// Print the result as one JSON line
@@ -29,7 +31,12 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     // Editors use it to find the schema.
     arguments.as_object_mut().map(|fields| fields.shift_remove("$schema"));
     let session = Session::open(Lifetime::OneCall)?;
-    let reply = session.call(ANDROID_LOOP, arguments).await;
+    let takes =
+        |tool, name| session.runtime.registry().get(tool).is_some_and(|tool| tool.takes(name));
+    let mut names = arguments.as_object().into_iter().flat_map(|fields| fields.keys());
+    let is_ios = arguments["kind"] == "ios"
+        || names.any(|name| takes(IOS_LOOP, name) && !takes(ANDROID_LOOP, name));
+    let reply = session.call(if is_ios { IOS_LOOP } else { ANDROID_LOOP }, arguments).await;
     session.close().await;
     if let (Ok(result), false) = (&reply.result, args.json) {
         say(summary(result));

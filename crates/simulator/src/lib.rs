@@ -8,6 +8,7 @@ mod agent;
 mod apk;
 mod app;
 mod commands;
+mod controls;
 mod fault;
 mod markup;
 mod os;
@@ -21,6 +22,7 @@ mod wire;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 
 pub use apk::{Apk, DEBUG_APK, pack};
+pub use controls::{Input, LogLine};
 pub use fault::Fault;
 use mobiloop_outcome::{Error, IoContext, Result};
 pub use os::Tap;

@@ -1,6 +1,7 @@
 //! Scores MobiLoop on a labelled corpus, and fails below the marks.
 
 mod checkpoints;
+mod ios;
 mod logs;
 mod screens;
 
@@ -18,8 +19,13 @@ pub struct Args {
 type Scorer = fn(&Path) -> Result<Vec<String>>;
 
 pub fn run(args: Args) -> Result<()> {
-    let scorers: [(&str, Scorer); 4] =
-        [("logs", logs::score_devices), ("builds", logs::score_builds), ("screens", screens::score), ("screens", checkpoints::score)];
+    let scorers: [(&str, Scorer); 5] = [
+        ("ios", ios::score),
+        ("logs", logs::score_devices),
+        ("builds", logs::score_builds),
+        ("screens", screens::score),
+        ("screens", checkpoints::score),
+    ];
     let present: Vec<_> = scorers.iter().filter(|(name, _)| args.dir.join(name).is_dir()).collect();
     ensure!(!present.is_empty(), "{} has no logs/, builds/ or screens/ folder", args.dir.display());
     let mut missed = Vec::new();

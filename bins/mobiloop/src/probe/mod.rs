@@ -1,6 +1,7 @@
-//! `mobiloop doctor --device`: tries each capability on an attached phone, and times it.
+//! `mobiloop doctor --device`: tries each capability on a phone or a simulator, and times it.
 
 mod input;
+mod ios;
 mod trials;
 
 use std::process::ExitCode;
@@ -8,7 +9,8 @@ use std::process::ExitCode;
 use mobiloop_adb::Command;
 use mobiloop_driver::{Driver, Target, agent, android::Phone, control, phone};
 use mobiloop_outcome::{Code, Error, Outcome, Result};
-use mobiloop_policy::Env;
+use mobiloop_policy::{Env, Serial};
+use mobiloop_screen::Platform;
 use mobiloop_tool::{Call, Conclusion, Effects, Lifetime, Tool};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -28,7 +30,8 @@ struct Report {
     passed: bool,
     outcome: Outcome,
     serial: String,
-    api_level: u32,
+    /// Absent on iOS.
+    api_level: Option<u32>,
     capabilities: Vec<Trial>,
 }
 
@@ -44,29 +47,37 @@ pub async fn run(env: Env, on: OnDevice, as_json: bool) -> Result<ExitCode> {
 
 async fn probe(call: Call, input: Input) -> Result<Report> {
     let device = control(&call, Target::serial(input.serial.as_ref())).await?;
-    let phone = phone(&call, input.serial.as_ref()).await?;
     let mut trials = Trials::new(&call);
-
-    agent::step_aside(&call, &phone).await?;
-    trials.run("start", started(&call, &phone)).await;
-    trials.run("key", async { device.press("wake".parse()?).await.map(|()| "wake".into()) }).await;
-    trials.repeat("look", LOOKS, || look(&*device)).await;
-    trials.run("screenshot", screenshot(&*device)).await;
-    trials.run("log", log(&*device)).await;
-    input::try_all(&call, &*device, &phone, &mut trials).await;
-    trials.run("step aside", step_aside(&call, &phone)).await;
-    trials.run("come back", started(&call, &phone)).await;
+    let serial = device.identity().device.clone();
+    let api_level = match device.identity().platform {
+        Platform::Android => Some(try_phone(&call, &*device, &mut trials).await?),
+        Platform::Ios => {
+            ios::try_all(&*device, &mut trials).await;
+            None
+        }
+    };
 
     let outcome = trials.outcome();
     // The tool is no check: what a phone can do says nothing of an app.
     call.conclude(Conclusion::new(outcome)).await?;
-    Ok(Report {
-        passed: outcome.passed(),
-        outcome,
-        serial: phone.serial().to_owned(),
-        api_level: phone.profile.api_level,
-        capabilities: trials.done,
-    })
+    Ok(Report { passed: outcome.passed(), outcome, serial, api_level, capabilities: trials.done })
+}
+
+/// Gives its API level.
+async fn try_phone(call: &Call, device: &dyn Driver, trials: &mut Trials<'_>) -> Result<u32> {
+    let phone = phone(call, Some(&Serial::parse(&device.identity().device)?)).await?;
+
+    agent::step_aside(call, &phone).await?;
+    trials.run("start", started(call, &phone)).await;
+    trials.run("key", async { device.press("wake".parse()?).await.map(|()| "wake".into()) }).await;
+    trials.repeat("look", LOOKS, || look(device)).await;
+    trials.run("screenshot", screenshot(device)).await;
+    trials.run("log", log(device)).await;
+    input::try_all(call, device, &phone, trials).await;
+    trials.run("step aside", step_aside(call, &phone)).await;
+    trials.run("come back", started(call, &phone)).await;
+
+    Ok(phone.profile.api_level)
 }
 
 async fn started(call: &Call, phone: &Phone) -> Result<String> {
@@ -109,8 +120,9 @@ async fn step_aside(call: &Call, phone: &Phone) -> Result<String> {
 fn table(report: &Value) -> String {
     let word = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let simulated = if report["simulated"] == true { ", simulated" } else { "" };
-    let mut lines =
-        vec![format!("{}, API {}{simulated}", word(&report["serial"]), report["apiLevel"])];
+    let system =
+        report["apiLevel"].as_u64().map_or("iOS".to_owned(), |level| format!("API {level}"));
+    let mut lines = vec![format!("{}, {system}{simulated}", word(&report["serial"]))];
     for trial in report["capabilities"].as_array().into_iter().flatten() {
         let mark = match trial["outcome"].as_str() {
             Some("passed") => "ok",

@@ -8,6 +8,8 @@ pub fn tools() -> impl Iterator<Item = Tool> {
         mobiloop_tools_env::tools(),
         mobiloop_tools_build::tools(),
         mobiloop_tools_device::tools(),
+        mobiloop_tools_ios::tools(),
+        mobiloop_tools_xcode::tools(),
         mobiloop_tools_ui::tools(),
         mobiloop_tools_appium::tools(),
         mobiloop_tools_verify::tools(),

@@ -101,6 +101,12 @@ impl Attempt {
         output
     }
 
+    /// Shows among the checks something that has no say in the verdict.
+    pub fn list_as(&mut self, name: &str, passed: bool) {
+        let result = Map::from_iter([("passed".to_owned(), passed.into())]);
+        self.checks.push(Check { tool: name.to_owned(), expected_text: None, result });
+    }
+
     /// Shows a step among the checks.
     pub fn list(&mut self, returned: &Returned) {
         let mut result = match &returned.result {

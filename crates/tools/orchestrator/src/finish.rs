@@ -68,6 +68,8 @@ struct SetupFailure {
 struct IterationOutput {
     iteration: i64,
     passed: bool,
+    app_path: Option<PathBuf>,
+    bundle_id: Option<String>,
     checks: Vec<Check>,
     artifacts: Vec<String>,
     record: RecordSummary,
@@ -89,6 +91,9 @@ pub struct Loop {
     /// `success`, `failed` or `not_run`.
     pub build: &'static str,
     pub device: Option<String>,
+    /// On iOS only, like `bundle_id`.
+    pub app_path: Option<PathBuf>,
+    pub bundle_id: Option<String>,
     pub skipped: Vec<String>,
     pub setup: Attempt,
     pub iterations: Vec<Attempt>,
@@ -102,6 +107,8 @@ impl Loop {
             first_iteration: iteration_offset.saturating_add(1),
             build: "not_run",
             device: None,
+            app_path: None,
+            bundle_id: None,
             skipped: Vec::new(),
             setup: Attempt::default(),
             iterations: Vec::new(),
@@ -155,6 +162,8 @@ impl Loop {
         self.recorded.push(IterationOutput {
             iteration: record.iteration,
             passed: failure.is_none(),
+            app_path: self.app_path.clone(),
+            bundle_id: self.bundle_id.clone(),
             checks: attempt.checks.clone(),
             artifacts: record.artifacts,
             record: RecordSummary {

@@ -3,7 +3,12 @@
 mod android;
 mod attempt;
 mod finish;
+mod input;
+mod ios;
+mod iteration;
+mod plan;
 mod retry;
+mod setup;
 
 use mobiloop_tool::{Effects, Tool};
 
@@ -21,5 +26,14 @@ pub fn tools() -> Vec<Tool> {
         effects,
         android::run,
     );
-    vec![android.check().about(&["goal", "expectedTexts"]).with_steps(android::steps)]
+    let ios = Tool::new(
+        "orchestrator.run_ios_validation_loop",
+        "Build and install an iOS app on a simulator, run steps, check texts, APIs and the log, and report.",
+        effects.approval(
+            "Runs the project's build scripts, boots a simulator, installs the app and drives it.",
+        ),
+        ios::run,
+    );
+    let loops = [android.with_steps(android::steps), ios.with_steps(ios::steps)];
+    loops.map(|tool| tool.check().about(&["goal", "expectedTexts"])).into()
 }

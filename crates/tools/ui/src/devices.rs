@@ -20,6 +20,8 @@ struct Device {
     /// Calls that name no device go to this one.
     #[serde(skip_serializing_if = "no")]
     default: bool,
+    /// A simulator's, which names it as well as its UDID does.
+    name: Option<String>,
     claimed: Option<LeaseStatus>,
 }
 
@@ -28,7 +30,8 @@ pub async fn devices(call: Call, _: NoInput) -> Result<Devices> {
     let default = choose_device(&call, None).await.ok();
     let device = |listed: Listed| {
         let claimed = leases::status(call.config(), &listed.serial)?;
-        Ok(Device { default: default.as_ref() == Some(&listed.serial), claimed, listed })
+        let name = listed.model.clone().filter(|_| mobiloop_driver::is_udid(&listed.serial));
+        Ok(Device { name, default: default.as_ref() == Some(&listed.serial), claimed, listed })
     };
     Ok(Devices { devices: listed.into_iter().map(device).collect::<Result<_>>()? })
 }
@@ -45,6 +48,7 @@ pub fn render(output: &Value) -> String {
             .map(|state| if state == "device" { "ready".to_owned() } else { state });
         let facts = [
             state,
+            text(&device["name"]),
             text(&device["model"]),
             flag("simulated"),
             flag("default"),

@@ -13,7 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["policy", "screen", "triage", "apk"],
     &["runner", "artifacts", "appium-client", "simulator", "source-analysis"],
     &["tool", "adb", "simctl", "report", "flow-memory"],
-    &["mcp-server", "flow", "android-agent", "testkit", "mock-appium"],
+    &["mcp-server", "flow", "android-agent", "testkit", "mock-appium", "mock-xcode"],
     &["driver", "maestro"],
 ];
 
@@ -76,7 +76,8 @@ fn some_crates_have_one_user() {
     let packages = packages();
     let users = |of: &str| {
         let shipped = packages.iter().filter(|(name, _)| {
-            !["xtask", "mobiloop-real-tests", "mobiloop-mock-appium"].contains(&name.as_str())
+            !["xtask", "mobiloop-real-tests", "mobiloop-mock-appium", "mobiloop-mock-xcode"]
+                .contains(&name.as_str())
         });
         shipped
             .filter(|(_, linked)| linked.contains(of))
@@ -85,7 +86,11 @@ fn some_crates_have_one_user() {
     };
     assert_eq!(users("rmcp"), ["mobiloop-mcp-server"]);
     assert_eq!(users("mobiloop-simulator"), ["mobiloop"]);
-    assert_eq!([users("mobiloop-testkit"), users("mobiloop-mock-appium")].concat(), [""; 0]);
+    assert_eq!(
+        [users("mobiloop-testkit"), users("mobiloop-mock-appium"), users("mobiloop-mock-xcode")]
+            .concat(),
+        [""; 0]
+    );
 }
 
 #[test]

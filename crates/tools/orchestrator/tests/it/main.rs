@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod failures;
+mod ios;
 mod passes;
 
 use std::io::{BufRead, BufReader, Write};

@@ -1,3 +1,5 @@
+#[cfg(unix)]
+mod axe;
 mod behaviour;
 mod devices;
 mod journal;

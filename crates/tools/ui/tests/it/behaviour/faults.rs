@@ -14,7 +14,8 @@ pub fn a_crash_is_answered_at_once_with_its_cause(ui: &mut impl Stage) {
     for part in ["Step 3 of 3", "Exception", "LoginActivity", "sent: true"] {
         has(&error, part);
     }
-    has(&ui.ok("logs", json!({"app": sample::PACKAGE, "contains": "fatal"})), "FATAL EXCEPTION");
+    let fatal = if ui.is_ios() { "Fatal error" } else { "FATAL EXCEPTION" };
+    has(&ui.ok("logs", json!({"app": sample::PACKAGE, "contains": "fatal"})), fatal);
     // An old crash is not held against the app again.
     ui.ok("open", json!({"app": sample::PACKAGE}));
     ui.ok("press", json!({"key": "home"}));

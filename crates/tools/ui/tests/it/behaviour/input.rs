@@ -23,17 +23,19 @@ pub fn a_login_takes_a_look_and_a_batch(ui: &mut impl Stage) {
 pub fn an_action_answers_with_what_changed(ui: &mut impl Stage) {
     let look = ui.look();
     let (remember, password) = (ref_of(&look, "Remember me"), ref_of(&look, "#password"));
+    let (about, focus) =
+        if ui.is_ios() { (" \"Sample\"", "") } else { (", simulated", "focused ") };
     let ticked = ui.ok("tap", json!({"target": "REMEMBER ME"}));
     assert_eq!(
         ticked,
         format!(
-            "tap sent\n{}, simulated\n~ {remember} check \"Remember me\" [checked]",
+            "tap sent\n{}{about}\n~ {remember} check \"Remember me\" [checked]",
             sample::PACKAGE
         )
     );
     let filled = ui.ok("fill", json!({"target": "Password", "text": "hunter2"}));
     has(&filled, &format!("~ {password} fill "));
-    has(&filled, "(7 chars) #password [focused password]");
+    has(&filled, &format!("(7 chars) #password [{focus}password]"));
     let refused = ui.ok("tap", json!({"target": "Sign in"}));
     assert_eq!(refused.lines().filter(|line| line.starts_with(['+', '-'])).count(), 1, "{refused}");
     has(&refused, "\"Wrong email or password\"");
@@ -84,7 +86,11 @@ pub fn text_arrives_unchanged_or_is_refused_unsent(ui: &mut impl Stage) {
 
 pub fn a_field_that_drops_text_fails_the_fill(ui: &mut impl Stage) {
     ui.show("text \"Code\"\nfield id=short maxlength=3");
-    ui.error("type", json!({"text": "1"}), "precondition");
+    ui.error(
+        "type",
+        json!({"text": "1"}),
+        if ui.is_ios() { "action_failed" } else { "precondition" },
+    );
     let error = ui.error("fill", json!({"target": "Code", "text": "12345"}), "action_failed");
     has(&error, "\"123\"");
     ui.error("type", json!({"text": "3"}), "action_failed");

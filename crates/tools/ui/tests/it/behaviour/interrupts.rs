@@ -6,12 +6,13 @@ use super::{Stage, has, ref_of};
 const CAMERA: &str = "android.permission.CAMERA";
 
 pub fn a_permission_is_granted_only_by_choice(ui: &mut impl Stage) {
+    let grant = if ui.is_ios() { "Allow While Using App" } else { "While using the app" };
     let sign_in = ref_of(&ui.look(), "Sign in");
     ui.phone().inject(Fault::PermissionPrompt);
     // The label of a button that the caller has not seen was meant for the app.
-    let unseen = ui.error("tap", json!({"target": "While using the app"}), "precondition");
+    let unseen = ui.error("tap", json!({"target": grant}), "precondition");
     has(&unseen, "interrupt: permission");
-    let found = ui.ok("find", json!({"target": "While using the app"}));
+    let found = ui.ok("find", json!({"target": grant}));
     let place = found.rsplit(" at ").next().unwrap();
     for (tool, arguments) in [
         ("tap", json!({ "target": sign_in })),
@@ -62,6 +63,12 @@ pub fn what_a_dialog_hides_is_not_absent(ui: &mut impl Stage) {
 pub fn a_frozen_app_is_reported(ui: &mut impl Stage) {
     ui.ok("tap", json!({"target": "Remember me"}));
     ui.phone().inject(Fault::Anr);
+    if ui.is_ios() {
+        return has(
+            &ui.error("tap", json!({"target": "Sign in"}), "automation_error"),
+            "did not answer",
+        );
+    }
     has(&ui.error("tap", json!({"target": "Sign in"}), "app_crashed"), "interrupt: anr");
     has(&ui.look(), "interrupt: anr");
     has(&ui.ok("dismiss", json!({"choice": "dismiss"})), "answered \"Wait\"");

@@ -53,6 +53,11 @@ pub trait Stage {
 
     fn types_any_script(&self) -> bool;
 
+    /// iOS tells no focus, words its crashes otherwise, and has no dialog for a frozen app.
+    fn is_ios(&self) -> bool {
+        false
+    }
+
     #[track_caller]
     fn ok(&mut self, tool: &str, arguments: Value) -> String {
         self.call(tool, arguments).unwrap_or_else(|error| panic!("{tool} failed: {error}"))

@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
+use mobiloop_artifacts::Entry;
 use mobiloop_driver::{Target, wait};
 use mobiloop_flow::Script;
 use mobiloop_outcome::{Outcome, Result, Status};
 use mobiloop_policy::{Serial, SessionId};
+use mobiloop_screen::{InterruptKind, View};
 use mobiloop_tool::{Call, CancellationToken, Cause, Returned};
 use serde_json::{Value, json};
 
-use super::Plan;
 use crate::attempt::{Attempt, Failure};
+use crate::plan::{Evidence, Plan};
 
 /// A crash that the last step set off takes a moment to reach the log.
 const QUIET: Duration = Duration::from_millis(500);
@@ -40,6 +42,9 @@ pub async fn run(call: &Call, plan: &Plan, number: i64) -> Attempt {
 
     call.progress(format!("Iteration {number}: reading the log"));
     pass.check_log(serial).await;
+    if let Some(session) = &session {
+        pass.blame_prompt(session).await;
+    }
     if plan.input.collect_evidence {
         pass.collect_evidence(shared, number).await;
     }
@@ -71,28 +76,31 @@ impl Pass<'_> {
 
     /// Gives the session to drive, or nothing if a step failed.
     async fn start(&mut self, serial: &Serial) -> Result<Option<SessionId>> {
-        let (call, Plan { input, package, .. }) = (self.call, self.plan);
+        let (call, Plan { input, package, usual_capabilities, .. }) = (self.call, self.plan);
+        let package = package.as_ref().filter(|_| self.plan.restarts_app);
         if let Some(package) = package {
             let device = mobiloop_driver::control(call, Target::serial(Some(serial))).await?;
             device.stop(package.as_str()).await?;
             mobiloop_driver::mark_log_for(call, &*device, package.as_str()).await?;
             drop(device);
             let app = json!({"packageName": package, "serial": serial});
-            if input.clear_app_data && self.step("device.clear_app_data", app).await.is_none() {
+            if self.plan.clears_app_data && self.step("device.clear_app_data", app).await.is_none()
+            {
                 return Ok(None);
             }
         }
 
         let mut session = SessionId::from(serial);
-        if input.uses_appium() {
-            let arguments = json!({"capabilities": input.capabilities_for(serial), "serverUrl": input.server_url});
+        if input.uses_appium() || !usual_capabilities.is_empty() {
+            let arguments = json!({"capabilities": input.capabilities_for(serial, usual_capabilities), "serverUrl": input.server_url});
             let Some(opened) = self.step("appium.create_session", arguments).await else {
                 return Ok(None);
             };
             session = SessionId::parse(opened["sessionId"].as_str().unwrap_or_default())?;
         }
-        let appium_launches =
-            ["appium:appPackage", "appium:app"].iter().any(|name| input.capability(name).is_some());
+        let appium_launches = ["appium:appPackage", "appium:bundleId", "appium:app"]
+            .iter()
+            .any(|name| input.capability(name).is_some());
         if let (Some(package), false) = (package, appium_launches) {
             let target = Target::session(&session, input.server_url.as_ref());
             let launch = async {
@@ -144,11 +152,48 @@ impl Pass<'_> {
 
     /// Missing evidence cannot turn a failure into a pass, and the checks have saved their own.
     async fn collect_evidence(&mut self, mut arguments: Value, number: i64) {
-        arguments["prefix"] = format!("iteration-{number}").into();
-        let collected = self.call.invoke("verify.collect_evidence", arguments).await;
-        let files = collected.entry.evidence.iter().map(|file| self.call.store().path_of(file));
-        self.attempt.artifacts = files.map(|path| path.display().to_string()).collect();
+        let prefix = json!(format!("iteration-{number}"));
+        let Evidence::Steps { name, steps, limit } = &self.plan.evidence else {
+            arguments["prefix"] = prefix;
+            let collected = self.call.invoke("verify.collect_evidence", arguments).await;
+            self.attempt.artifacts = files_of(self.call, &collected.entry);
+            return;
+        };
+        let mut is_whole = true;
+        for (tool, mut arguments) in steps.clone() {
+            arguments["prefix"] = prefix.clone();
+            let step = self.call.invoke(tool, arguments);
+            let collected = tokio::time::timeout(limit.unwrap_or(Duration::MAX), step).await.ok();
+            is_whole &= collected.as_ref().is_some_and(|step| step.outcome().passed());
+            self.attempt
+                .artifacts
+                .extend(collected.iter().flat_map(|step| files_of(self.call, &step.entry)));
+        }
+        self.attempt.list_as(name, is_whole);
     }
+
+    /// A step that found nothing behind a permission prompt says nothing of the app.
+    async fn blame_prompt(&mut self, session: &SessionId) {
+        let is_unexplained = |failure: &&mut Failure| {
+            failure.cause.status == Status::UnknownFailure && failure.entry.device.is_some()
+        };
+        let Some(failure) = self.attempt.failure.as_mut().filter(is_unexplained) else { return };
+        let target = Target::session(session, self.plan.input.server_url.as_ref());
+        let look = async { mobiloop_driver::observe(self.call, target).await?.snapshot().await };
+        let shown = look.await.ok().and_then(|snapshot| View::new(snapshot.screen).interrupt);
+        if let Some(prompt) = shown.filter(|dialog| dialog.kind == InterruptKind::Permission) {
+            failure.outcome = Outcome::CouldNotCheck;
+            failure.cause = Cause::new(
+                Status::AutomationError,
+                format!("A permission prompt blocks the app: {}", prompt.title()),
+                "Add a step that taps the answer you want. MobiLoop never grants one by itself.",
+            );
+        }
+    }
+}
+
+pub fn files_of(call: &Call, entry: &Entry) -> Vec<String> {
+    entry.evidence.iter().map(|file| call.store().path_of(file).display().to_string()).collect()
 }
 
 async fn close(call: &Call, session: &SessionId, server: Value, closed: &CancellationToken) {

@@ -1,29 +1,23 @@
+//! The arguments that both loops take.
+
 use mobiloop_flow::Step;
 use mobiloop_outcome::{Code, Error, Result};
-use mobiloop_policy::{AppiumUrl, AvdName, PackageName, ReadPath, Serial};
+use mobiloop_policy::{AppiumUrl, ReadPath, Serial};
 use mobiloop_tool::{number, yes};
-use mobiloop_tools_build::{Flavor, Kind};
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Input {
+pub struct Common {
     /// What should work, in words
     pub goal: String,
-    pub kind: Option<Kind>,
+
     /// The app's folder, if there are several
     pub project_path: Option<ReadPath>,
-    pub flavor: Option<Flavor>,
-    /// Default: read from the APK
-    pub package_name: Option<PackageName>,
-    /// Install this and build nothing
-    pub apk_path: Option<ReadPath>,
-    pub serial: Option<Serial>,
-    /// An emulator to start
-    pub avd_name: Option<AvdName>,
-    /// Without them, steps run through adb alone
+    /// Without them, steps run with no Appium
     #[serde(default)]
     pub appium_capabilities: Map<String, Value>,
     pub server_url: Option<AppiumUrl>,
@@ -40,14 +34,11 @@ pub struct Input {
     pub api_checks: Vec<Map<String, Value>>,
     #[serde(default)]
     pub install_dependencies: bool,
-    /// Default: true where there is a project
+    /// Default: true on Android, where there is a project
     pub run_lint: Option<bool>,
-    /// Default: true where there is a project
+    /// Default: true on Android, where there is a project
     pub run_unit_tests: Option<bool>,
-    #[serde(default = "yes")]
-    pub build_debug_apk: bool,
-    #[serde(default = "yes")]
-    pub clear_app_data: bool,
+
     #[serde(default = "yes")]
     pub collect_evidence: bool,
     #[schemars(range(min = 1, max = 20))]
@@ -64,7 +55,7 @@ pub struct Input {
     _flow_replay_minimum_score: Option<f64>,
 }
 
-impl Input {
+impl Common {
     /// Running the steps without the replay would check the wrong screen.
     pub fn refuse_replay(&self) -> Result<()> {
         if self.flow_replay_before_steps.unwrap_or(self.flow_replay_test_name.is_some()) {
@@ -78,19 +69,6 @@ impl Input {
         !self.appium_capabilities.is_empty()
     }
 
-    /// The phone that `serial` and the capabilities agree on, if either names one.
-    pub fn named_serial(&self) -> Result<Option<Serial>> {
-        let udid = self.capability("appium:udid").map(Serial::parse).transpose()?;
-        match (&self.serial, udid) {
-            (Some(serial), Some(udid)) if *serial != udid => Err(Error::invalid(format!(
-                "serial is {} and appium:udid is {}: the app would be installed on one and checked on the other",
-                serial.as_str(),
-                udid.as_str()
-            ))),
-            (serial, udid) => Ok(serial.clone().or(udid)),
-        }
-    }
-
     /// A text capability, in whichever of WebDriver's shapes it was given.
     pub fn capability(&self, name: &str) -> Option<&str> {
         let given = &self.appium_capabilities;
@@ -102,9 +80,10 @@ impl Input {
         found.or_else(in_first_match).or_else(in_options)?.as_str()
     }
 
-    /// The capabilities, tied to the phone that the app is on. The loop itself clears the app's
-    /// data when asked, so Appium is told not to unless the caller said otherwise.
-    pub fn capabilities_for(&self, serial: &Serial) -> Value {
+    /// The capabilities, tied to the device that the app is on, with `usual` for those not given.
+    /// The loop itself clears the app's data when asked, so Appium is told not to unless the caller
+    /// said otherwise.
+    pub fn capabilities_for(&self, serial: &Serial, usual: &[(&str, Value)]) -> Value {
         let mut all = Value::Object(self.appium_capabilities.clone());
         let given = all.to_string();
         let inner =
@@ -112,12 +91,14 @@ impl Input {
         let is_flat = inner.get("alwaysMatch").is_none() && inner.get("firstMatch").is_none();
         let always = if is_flat || !inner.is_object() { inner } else { &mut inner["alwaysMatch"] };
         if always.is_object() || always.is_null() {
-            for (name, value) in [("udid", Value::from(serial.as_str())), ("noReset", true.into())]
-            {
+            let own =
+                [("appium:udid", Value::from(serial.as_str())), ("appium:noReset", true.into())];
+            for (key, value) in own.iter().chain(usual) {
+                let name = key.trim_start_matches("appium:");
                 let is_set = given.contains(&format!("{name}\":"))
                     || (name == "noReset" && given.contains("fullReset\":"));
                 if !is_set {
-                    always[format!("appium:{name}")] = value;
+                    always[*key] = value.clone();
                 }
             }
         }
