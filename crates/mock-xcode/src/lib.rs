@@ -1,4 +1,4 @@
-//! Stand-ins for xcrun, xcodebuild, axe and Xcode's bridge, for tests.
+//! Stand-ins for xcrun, xcodebuild, axe, Xcode's bridge and Appium's XCUITest driver, for tests.
 //!
 //! They keep state, refuse flags that the real tools lack, and answer in those tools' shapes. The
 //! screens and apps behind them are a simulated phone's, at three pixels to the point.
@@ -11,9 +11,11 @@ mod process;
 mod simctl;
 mod tree;
 mod xcodebuild;
+mod xcuitest;
 
 use std::{
     collections::BTreeMap,
+    net::{SocketAddr, TcpListener, TcpStream},
     os::unix::{
         fs::symlink,
         net::{UnixListener, UnixStream},
@@ -59,6 +61,7 @@ pub struct Mac(Arc<Machine>);
 
 struct Machine {
     folder: TempDir,
+    appium: SocketAddr,
     simulator: Simulator,
     state: Mutex<State>,
 }
@@ -71,13 +74,17 @@ impl Mac {
         }
         let listener = UnixListener::bind(folder.path().join("socket")).unwrap();
         let state = Mutex::new(State { booted: vec![UDID.to_owned()], ..State::default() });
+        let appium = TcpListener::bind("127.0.0.1:0").unwrap();
         let machine = Arc::new(Machine {
             folder,
+            appium: appium.local_addr().unwrap(),
             simulator: Simulator::new(Options::default()).unwrap(),
             state,
         });
         let weak = Arc::downgrade(&machine);
         thread::spawn(move || serve(&listener, &weak));
+        let weak = Arc::downgrade(&machine);
+        thread::spawn(move || xcuitest::serve(&appium, &weak));
         Self(machine)
     }
 
@@ -85,6 +92,10 @@ impl Mac {
     pub fn variables(&self) -> [(&'static str, String); 2] {
         let home = self.0.home().display().to_string();
         [("PATH", format!("{home}:/usr/bin:/bin")), ("HOME", home)]
+    }
+
+    pub fn appium_url(&self) -> String {
+        format!("http://{}", self.0.appium)
     }
 
     pub fn phone(&self) -> &Phone {
@@ -109,6 +120,7 @@ impl Drop for Mac {
     fn drop(&mut self) {
         *self.state() = State::default();
         // A connection that says nothing ends the listener.
+        let _ = TcpStream::connect(self.0.appium);
         let _ = UnixStream::connect(self.0.home().join("socket"));
     }
 }

@@ -105,10 +105,10 @@ fn writer_of(image: &Path) -> String {
     }
 }
 
-/// launchd gives a namespace, which is 2 for signals, and then the signal.
+/// launchd gives a namespace, a code in it, and last the signal.
 fn is_crash_notice(message: &str) -> bool {
-    let signal = message.split_once("termination reported by launchd (2, ");
-    let signal = signal.and_then(|(_, rest)| rest.split(',').next());
+    let reason = message.split_once("termination reported by launchd (");
+    let signal = reason.and_then(|(_, rest)| rest.split([',', ')']).nth(2)).map(str::trim);
     message.contains("app<") && matches!(signal, Some("4" | "5" | "6" | "8" | "10" | "11"))
 }
 

@@ -112,3 +112,11 @@ fn the_runs_evidence_and_nothing_else_is_a_resource() {
         client.request("resources/read", json!({"uri": "mobiloop://evidence/../notes.txt"}));
     assert!(outside["message"].as_str().unwrap().contains("is no evidence"), "{outside}");
 }
+
+#[test]
+fn the_xcode_group_is_listed_only_when_it_is_named() {
+    let count = |tools: Vec<Value>| {
+        tools.iter().filter(|tool| tool["name"].as_str().unwrap().starts_with("xcode_")).count()
+    };
+    assert_eq!([count(listed(&[])), count(listed(&[("MOBILOOP_TOOLS", "ios,xcode")]))], [0, 7]);
+}

@@ -171,6 +171,13 @@ pub async fn serial_of_avd(call: &Call, avd: &str) -> Result<Option<String>> {
     Ok(None)
 }
 
+/// Whether this process has had an answer from a phone of this serial.
+pub(super) fn has_reached(call: &Call, serial: &str) -> bool {
+    let service = call.service::<Adb>();
+    let memories = service.memories.lock().unwrap_or_else(PoisonError::into_inner);
+    memories.get(serial).is_some_and(|memory| memory.has_profile())
+}
+
 /// The way to a phone, not yet taken.
 pub(crate) struct Link {
     adb: Device,

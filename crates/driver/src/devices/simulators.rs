@@ -98,7 +98,7 @@ pub(super) async fn resolve(call: &Call, name: String) -> Result<String> {
     let is_phones = async || {
         adb::list(call).await.is_ok_and(|phones| phones.iter().any(|phone| phone.serial == name))
     };
-    if Simctl::new(call.config()).is_err() || is_phones().await {
+    if adb::has_reached(call, &name) || Simctl::new(call.config()).is_err() || is_phones().await {
         return Ok(name);
     }
     match listing(call, LISTING_LASTS).await.unwrap_or_default().choose(&name) {

@@ -179,7 +179,7 @@ impl Element {
         _ = write!(xml, "<{IOS_PREFIX}{kind} type=\"{IOS_PREFIX}{kind}\"");
         // An empty field's value is its placeholder, and a filled password's is bullets.
         let is_placeholder = match kind {
-            "SecureTextField" => !self.value.contains('•'),
+            "SecureTextField" => !self.value.contains(['•', '●']),
             _ => kind.ends_with("Field") && self.value == self.label,
         };
         let traits = if self.kind == "Heading" { "Header".into() } else { self.traits.join(", ") };

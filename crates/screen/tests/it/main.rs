@@ -1,3 +1,4 @@
+mod axe;
 mod dump;
 mod interrupts;
 mod parsing;

@@ -1,13 +1,12 @@
 //! The arguments that both loops take.
 
 use mobiloop_flow::Step;
-use mobiloop_outcome::{Code, Error, Result};
 use mobiloop_policy::{AppiumUrl, ReadPath, Serial};
 use mobiloop_tool::{number, yes};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -46,23 +45,26 @@ pub struct Common {
     /// Added to iteration numbers
     #[serde(default)]
     pub iteration_offset: i64,
-    /// Flow replay is not available yet
+    /// Go to a recorded checkpoint first; default: true with flowReplayTestName
     flow_replay_before_steps: Option<bool>,
     flow_replay_test_name: Option<String>,
-    #[serde(rename = "flowReplayTargetCheckpointId")]
-    _flow_replay_target_checkpoint_id: Option<String>,
-    #[serde(rename = "flowReplayMinimumScore")]
-    _flow_replay_minimum_score: Option<f64>,
+    flow_replay_target_checkpoint_id: Option<String>,
+    flow_replay_minimum_score: Option<f64>,
 }
 
 impl Common {
-    /// Running the steps without the replay would check the wrong screen.
-    pub fn refuse_replay(&self) -> Result<()> {
-        if self.flow_replay_before_steps.unwrap_or(self.flow_replay_test_name.is_some()) {
-            return Err(Error::new(Code::Unsupported, "This version has no flow memory to replay")
-                .next("Put the steps in appiumSteps."));
-        }
-        Ok(())
+    /// The step that comes before `appiumSteps`, if one is asked for.
+    pub fn replay(&self) -> Option<Step> {
+        let arguments = [
+            ("testName", json!(self.flow_replay_test_name)),
+            ("targetCheckpointId", json!(self.flow_replay_target_checkpoint_id)),
+            ("minimumScore", json!(self.flow_replay_minimum_score)),
+        ];
+        let given = arguments.into_iter().filter(|(_, value)| !value.is_null());
+        let args = given.map(|(name, value)| (name.to_owned(), value)).collect();
+        let is_wanted =
+            self.flow_replay_before_steps.unwrap_or(self.flow_replay_test_name.is_some());
+        is_wanted.then(|| Step { tool: "flow.replay_to_checkpoint".to_owned(), args })
     }
 
     pub fn uses_appium(&self) -> bool {

@@ -34,7 +34,7 @@ pub async fn run(call: &Call, plan: &Plan, number: i64) -> Attempt {
     let shared = json!({"sessionId": session, "serverUrl": plan.input.server_url, "packageName": plan.package, "serial": serial});
     if let Some(session) = &session {
         pass.close_when_cancelled(session, &closed);
-        for script in [&plan.steps, &plan.texts, &plan.apis] {
+        for script in [&plan.replay, &plan.steps, &plan.texts, &plan.apis] {
             pass.run_script(script, &shared).await;
         }
         pass.settle(session).await;

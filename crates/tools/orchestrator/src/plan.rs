@@ -13,11 +13,16 @@ use crate::finish::{Loop, Output};
 use crate::input::Common;
 use crate::{android, ios, iteration, retry};
 
-/// What a loop's approval covers: its set-up steps, and every `appium` and `verify` tool.
+/// What a loop's approval covers: its set-up steps, flow replay, and every `appium` and `verify` tool.
 pub fn steps(of_platform: Vec<Tool>, setup_steps: &[&str]) -> Vec<Tool> {
     let setup = mobiloop_tools_build::tools().into_iter().chain(of_platform);
     let setup = setup.filter(|tool| setup_steps.contains(&tool.name));
-    setup.chain(mobiloop_tools_appium::tools()).chain(mobiloop_tools_verify::tools()).collect()
+    let replay = [mobiloop_tools_flow_run::replay_to_checkpoint()];
+    setup
+        .chain(replay)
+        .chain(mobiloop_tools_appium::tools())
+        .chain(mobiloop_tools_verify::tools())
+        .collect()
 }
 
 /// The arguments that only one platform's set-up reads.
@@ -40,6 +45,7 @@ pub enum Evidence {
 /// The input, checked whole, and what the set-up has learnt.
 pub struct Plan {
     pub input: Common,
+    pub replay: Script,
     pub steps: Script,
     pub texts: Script,
     pub apis: Script,
@@ -54,7 +60,6 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(call: &Call, mut input: Common, setup_steps: &[&str]) -> Result<Self> {
-        input.refuse_replay()?;
         let shared = json!({"sessionId": "not-open-yet"});
         let check = |field, steps| {
             Script::check(call, steps, "appium", &shared).map_err(|error| error.within(field))
@@ -72,6 +77,7 @@ impl Plan {
             .into_iter()
             .map(|args| step("verify.assert_api_response", args));
         let apis = check("apiChecks", apis.collect())?;
+        let replay = check("flowReplayBeforeSteps", input.replay().into_iter().collect())?;
         let steps = check("appiumSteps", std::mem::take(&mut input.appium_steps))?;
         if let Some(step) =
             steps.steps().iter().find(|step| setup_steps.contains(&step.tool.as_str()))
@@ -83,6 +89,7 @@ impl Plan {
         }
         Ok(Self {
             input,
+            replay,
             steps,
             texts,
             apis,
@@ -134,8 +141,9 @@ impl Plan {
     pub fn needs_device(&self) -> bool {
         self.package.is_some()
             || self.input.uses_appium()
-            || !self.steps.steps().is_empty()
-            || !self.texts.steps().is_empty()
+            || [&self.replay, &self.steps, &self.texts]
+                .iter()
+                .any(|script| !script.steps().is_empty())
     }
 }
 

@@ -87,7 +87,7 @@ static RULES: &[Rule<Meaning>] = &[
     rule(Failed(Notice), &["terminating with uncaught exception", "terminating due to uncaught exception"], r"libc\+\+abi[.\w]*: (?<what>.+)"),
     rule(Failed(Notice), &["Terminated due to memory", "Terminated due to signal"], r"(?<what>Terminated due to (?:memory.*|signal (?:4|5|6|10|11)\b))"),
     rule(Failed(Notice), &["Process exited: ", "termination reported by launchd"],
-        r"app(?:lication)?<(?<name>[\w.-]+).*(?<what>code:SIG(?:ABRT|SEGV|BUS|ILL|TRAP)\(\d+\)|0x8badf00d|termination reported by launchd \(2, (?:4|5|6|8|10|11), \d+\))"),
+        r"app(?:lication)?<(?<name>[\w.-]+).*(?<what>code:SIG(?:ABRT|SEGV|BUS|ILL|TRAP)\(\d+\)|0x8badf00d|termination reported by launchd \(\d+, \d+, (?:4|5|6|8|10|11)\))"),
     rule(Failed(Notice), &["crashed too many times"], r"(?<what>Process (?<name>[\w.:]+) has crashed too many times)"),
     rule(Failed(Notice), &["Showing crash dialog for package "], r"(?<what>Showing crash dialog for package (?<name>[\w.]+))"),
     rule(Failed(Notice), &["Application Error: "], r"Window\{\w+ u\d+ (?<what>Application Error: (?<name>[\w.:]+))"),

@@ -12,6 +12,7 @@ use mobiloop_tool::Tool;
 fn tools() -> Vec<Tool> {
     let groups = [
         mobiloop_tools_ios::tools,
+        mobiloop_tools_appium::tools,
         mobiloop_tools_device::tools,
         mobiloop_tools_ui::tools,
         mobiloop_tools_verify::tools,

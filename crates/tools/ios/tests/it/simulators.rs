@@ -131,3 +131,20 @@ async fn every_tool_names_the_missing_xcode() {
         );
     }
 }
+
+#[tokio::test]
+async fn the_ui_tools_work_through_an_xcuitest_session() {
+    let (mac, harness) = on_a_mac();
+    let harness = harness.sibling(tools(), &[("APPIUM_SERVER_URL", &mac.appium_url())]);
+    let capabilities = json!({"platformName": "iOS", "appium:automationName": "XCUITest", "appium:deviceName": "iPhone 15"});
+    harness.ok("appium.create_session", json!({ "capabilities": capabilities })).await;
+    let steps = json!([
+        {"action": "fill", "target": "#email", "text": sample::EMAIL},
+        {"action": "fill", "target": "#password", "text": sample::PASSWORD},
+        {"action": "tap", "target": "Sign in", "waitFor": "Home"},
+    ]);
+    harness.ok("ui.batch", json!({ "steps": steps })).await;
+    assert_eq!((mac.phone().screen().as_str(), mac.calls("axe ").len()), ("HomeActivity", 0));
+    harness.ok("device.configure", json!({"orientation": "landscape", "darkMode": false})).await;
+    assert_eq!(json!(mac.state().settings), json!({"appearance": "light", "rotation": "270"}));
+}

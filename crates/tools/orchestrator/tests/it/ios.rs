@@ -20,8 +20,10 @@ impl Bench {
         let [(path, folders), (home, folder)] = mac.variables();
         let harness = Harness::with_env(mobiloop_tools_orchestrator::tools(), &[]);
         let folders = format!("{folders}:{}", harness.outside().display());
-        let harness = harness
-            .sibling(mobiloop_tools_orchestrator::tools(), &[(path, &folders), (home, &folder)]);
+        let harness = harness.sibling(
+            mobiloop_tools_orchestrator::tools(),
+            &[(path, &folders), (home, &folder), ("APPIUM_SERVER_URL", &mac.appium_url())],
+        );
         write_project(&harness.root().join(container), bug);
         mac.state().booted.clear();
         Self { mac, harness }
@@ -132,12 +134,14 @@ async fn the_home_screen_does_not_stand_in_for_the_app() {
 }
 
 #[tokio::test]
-async fn the_flutter_example_runs_as_far_as_appium() {
+async fn the_flutter_example_passes_through_an_xcuitest_session() {
     let bench = Bench::new("ios/Runner.xcworkspace", Bug::None);
     let manifest = "ios/app/src/main/AndroidManifest.xml";
     bench
         .harness
         .write(manifest, bench.harness.read(manifest).replace(sample::PACKAGE, "com.example.app"));
+    let login = "field id=email desc=\"Email\"\nbutton \"Log in\"\n  on click\n    set greeting {email}\n    open HomeActivity\n";
+    bench.harness.write(&format!("ios/{}", sample::FIX.path), login);
     bench.harness.write("pubspec.yaml", "name: app");
     bench.harness.write("test/app_test.dart", "");
     bench.harness.script("../flutter", "echo \"$1\" >> ../flutter.calls");
@@ -145,12 +149,31 @@ async fn the_flutter_example_runs_as_far_as_appium() {
     let result = bench.harness.ok(LOOP, serde_json::from_str(example).unwrap()).await;
     assert_eq!(bench.harness.read("../flutter.calls"), "analyze\ntest\n");
     assert_eq!(bench.mac.calls("ARCHS=arm64 EXCLUDED_ARCHS= build").len(), 1);
-    assert!(bench.mac.phone().is_installed("com.example.app"));
-    assert_eq!(
-        (&result["failure"], &result["status"]),
-        (&json!("appium.create_session"), &json!("environment_missing")),
+    assert_eq!(ending(&result), json!([true, "passed", 1]), "{result}");
+    assert_eq!((bench.mac.calls("axe tap").len(), bench.mac.calls("appium DELETE").len()), (0, 1));
+}
+
+#[tokio::test]
+async fn without_axe_appium_drives_and_a_crash_is_still_found() {
+    let bench = Bench::new("Sample.xcodeproj", Bug::CrashAtLogin);
+    bench.mac.uninstall("axe");
+    let fill = |label, text| json!({"tool": "appium.type_text", "locator": {"strategy": "text", "value": label}, "text": text});
+    let sign_in = json!({"tool": "appium.tap_by_text", "text": "Sign in"});
+    let steps = [fill("Email", sample::EMAIL), fill("Password", sample::PASSWORD), sign_in];
+    let result = bench.run(json!({ "appiumSteps": steps })).await;
+    assert_eq!(ending(&result), json!([false, "app_bug", 1]), "{result}");
+    assert!(result["skipped"][0].as_str().unwrap().contains("brew install"));
+}
+
+#[tokio::test]
+async fn a_replay_that_finds_no_checkpoint_stops_before_the_steps() {
+    let bench = Bench::new("Sample.xcodeproj", Bug::None);
+    let result = bench.run(json!({"flowReplayTestName": "login"})).await;
+    assert!(
+        result["failure"].as_str().unwrap().starts_with("flow.replay_to_checkpoint"),
         "{result}"
     );
+    assert_eq!(bench.mac.phone().taps().len(), 0);
 }
 
 #[tokio::test]
