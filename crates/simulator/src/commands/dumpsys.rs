@@ -24,6 +24,7 @@ pub fn run(os: &mut Os, args: &[&str]) -> Option<Exit> {
         ["package", name] => {
             os.packages.get(*name).map_or(format!("Unable to find package: {name}"), package)
         }
+        ["activity", "processes"] => processes(os),
         ["activity", "services", name] => services(os, name),
         ["activity"] | ["activity", "activities" | "top"] => format!(
             "ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)\n      topResumedActivity={0}\n  ResumedActivity: {0}",
@@ -70,6 +71,20 @@ fn input_window(os: &Os) -> String {
          mHasSurface={1} isReadyForDisplay()={1}\n    isOnScreen={1}\n    isVisible={1}",
         region.unwrap_or_default(),
         os.keyboard_shown,
+    )
+}
+
+fn processes(os: &Os) -> String {
+    let records = os.processes.iter().filter_map(|(name, process)| {
+        let (pid, uid) = (process.pid, os.packages.get(name)?.uid);
+        Some(format!(
+            "\n  *APP* UID {uid} ProcessRecord{{{pid:x} {pid}:{name}/u0a{}}}",
+            uid - 10_000
+        ))
+    });
+    format!(
+        "ACTIVITY MANAGER RUNNING PROCESSES (dumpsys activity processes)\n  All known processes:{}",
+        records.collect::<String>()
     )
 }
 
