@@ -6,6 +6,8 @@ use mobiloop_tool::Registry;
 use serde_json::{Map, Value, json};
 
 pub const CHECKPOINT: &str = "flow.checkpoint";
+/// The arguments in which a step can name a ref.
+pub const TARGETS: [&str; 4] = ["target", "to", "until", "waitFor"];
 const ASSERT_TEXT_MS: u64 = 5000;
 
 /// Each tool with its other names. The first is what a result calls it.
@@ -37,6 +39,11 @@ pub fn action_name(tool: &str) -> &str {
 /// Whether the step's text is typed, and so may be a secret.
 pub fn types(tool: &str) -> bool {
     matches!(tool, "appium.type_text" | "ui.fill" | "ui.type")
+}
+
+/// The locator's value or the target that a step names.
+pub fn aim(args: &Map<String, Value>) -> Option<&str> {
+    args.get("locator").map(|locator| &locator["value"]).or(args.get("target"))?.as_str()
 }
 
 /// What the step expects of the app, if it is an assertion or waits for something.

@@ -80,11 +80,7 @@ pub fn refer_to(args: &mut Map<String, Value>, name: &str) {
 
 /// A name for the input of a step that types, from what it aims at.
 pub fn name_for(args: &Map<String, Value>) -> String {
-    let aim = args
-        .get("locator")
-        .map(|locator| &locator["value"])
-        .or(args.get("target"))
-        .and_then(Value::as_str);
+    let aim = crate::forms::aim(args);
     let name =
         aim.map(|aim| input_name(aim.rsplit_once(":id/").map_or(aim, |(_, id)| id)).to_lowercase());
     name.filter(|name| (1..=40).contains(&name.len())).unwrap_or_else(|| "text".to_owned())

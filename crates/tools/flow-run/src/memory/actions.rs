@@ -17,8 +17,6 @@ use crate::device::Device;
 use crate::forms;
 use crate::inputs::{fill_in, hide_typed, name_for, refer_to};
 
-const TARGETS: [&str; 4] = ["target", "to", "until", "waitFor"];
-
 /// Secrets that were left out of the file, by checkpoint and input. The process that recorded them
 /// can replay them without being told again.
 #[derive(Default)]
@@ -58,7 +56,7 @@ pub fn check(call: &Call, action: &Step) -> Result<Step> {
                 })
                 .is_some()
         };
-        if TARGETS.iter().any(is_ref) || step.tool == forms::CHECKPOINT {
+        if forms::TARGETS.iter().any(is_ref) || step.tool == forms::CHECKPOINT {
             return Err(mobiloop_outcome::Error::invalid(
                 "It must be an action that names its target by label or selector; a ref does not last",
             ));
@@ -140,9 +138,8 @@ fn is_typing(action: &Action) -> bool {
 
 /// For a reply. A file that another program wrote may hold a password.
 pub fn hide_named_secret(action: &mut Action) {
-    let aim =
-        action.args.get("locator").map(|locator| &locator["value"]).or(action.args.get("target"));
-    if is_typing(action) && aim.and_then(Value::as_str).is_some_and(names_a_secret) {
+    let aim = forms::aim(&action.args);
+    if is_typing(action) && aim.is_some_and(names_a_secret) {
         hide_typed(&mut action.args);
     }
 }

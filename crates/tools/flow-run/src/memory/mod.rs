@@ -1,6 +1,7 @@
 //! The tools of flow memory.
 
 mod actions;
+mod plan;
 mod record;
 mod replay;
 
@@ -17,8 +18,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::device::Device;
 pub use actions::check_action_to_next;
+pub use plan::plan_replay;
 pub use record::{ScriptRun, checkpoint_step, record_checkpoint, record_run, remember_script};
-pub use replay::{plan_replay, replay};
+pub use replay::replay;
 
 const LARGEST_SOURCE: u64 = 5 << 20;
 /// Of JSON; hosts refuse much more.

@@ -178,10 +178,8 @@ fn report(returned: &Returned) -> Option<Report> {
 
 /// Typed text is a secret unless an ordinary field was then seen to show it.
 fn is_public(text: &str, step: &Step, returned: &Returned, screen: Option<&Report>) -> bool {
-    let aim = step.args.get("locator").map(|locator| &locator["value"]).or(step.args.get("target"));
-    if aim.and_then(Value::as_str).is_some_and(names_a_secret)
-        || mobiloop_policy::redact::is_sensitive(text)
-    {
+    let aim = forms::aim(&step.args);
+    if aim.is_some_and(names_a_secret) || mobiloop_policy::redact::is_sensitive(text) {
         return false;
     }
     if let Some(replay) = returned.entry.data.get("replay") {

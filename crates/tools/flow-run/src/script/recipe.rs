@@ -13,7 +13,6 @@ use crate::inputs::{name_for, refer_to};
 
 /// The folder of the artifacts that holds a [`TraceFile`] for each run.
 pub const TRACES: &str = "flow/traces";
-const TARGETS: [&str; 4] = ["target", "to", "until", "waitFor"];
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,7 +38,8 @@ pub struct Recipe {
 impl Recipe {
     pub fn add(&mut self, ran: &StepResult, input: Option<&str>, seen: &Seen) {
         let (mut step, lasting) = (ran.step.clone(), &ran.returned.entry.data["replay"]);
-        for (key, target) in step.args.iter_mut().filter(|(key, _)| TARGETS.contains(&key.as_str()))
+        for (key, target) in
+            step.args.iter_mut().filter(|(key, _)| forms::TARGETS.contains(&key.as_str()))
         {
             let is_ref = target
                 .as_str()

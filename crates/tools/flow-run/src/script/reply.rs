@@ -22,7 +22,8 @@ use crate::{forms, memory};
 /// A longer run shows its first failure and its end; the trace has it all.
 const MOST_SHOWN: usize = 60;
 /// Fields of a step's result that the reply or the trace has elsewhere.
-const SAID_ELSEWHERE: [&str; 14] = [
+const SAID_ELSEWHERE: [&str; 15] = [
+    "size",
     "sessionId",
     "serverUrl",
     "serial",
