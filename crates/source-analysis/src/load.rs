@@ -15,6 +15,8 @@ const MAX_CODE_BYTES: u64 = 1 << 20;
 const MAX_RESOURCE_BYTES: u64 = 64 << 20;
 /// Outlines take several times the room of their source.
 const MAX_PARSED_BYTES: usize = 128 << 20;
+/// A module this small may be a route that only passes another one on.
+const RE_EXPORT_BYTES: usize = 1_000;
 const MAX_THREADS: usize = 8;
 /// Room for recursion over the deepest outline, in a build without optimization too.
 const STACK_BYTES: usize = 64 << 20;
@@ -183,7 +185,7 @@ fn may_matter(language: Language, path: &str, text: &str) -> bool {
         }
         Language::Swift => &["View", "Controller", "@main"],
         Language::Tsx | Language::TypeScript => {
-            &["</", "/>", "Navigat", "Component", "Screen", " as default", "{ default }"]
+            &["</", "/>", "Navigat", "Component", "Screen", " as default"]
         }
     };
     let path = path.to_ascii_lowercase();
@@ -191,6 +193,7 @@ fn may_matter(language: Language, path: &str, text: &str) -> bool {
     cues.iter().any(|cue| memchr::memmem::find(text.as_bytes(), cue.as_bytes()).is_some())
         || TELLING_PATHS.iter().any(|word| name.contains(word))
         || path.contains("constants/")
+        || language.is_script() && text.len() <= RE_EXPORT_BYTES
 }
 
 /// Objective-C has no grammar here. Its `@interface Name : Base` lines still name the controllers.

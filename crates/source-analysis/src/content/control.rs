@@ -32,6 +32,8 @@ pub struct Control<'a> {
     pub is_certain: bool,
     /// How many conditions, loops and hiding views stand around it.
     pub conditions: usize,
+    /// The innermost arm of a branch that it stands in.
+    pub arm: Option<*const Node>,
     /// It is in a dialog, menu or drawer.
     pub is_put_away: bool,
     /// What the code calls a view of a layout or scene.
@@ -54,6 +56,7 @@ impl<'a> Control<'a> {
             input_hints: String::new(),
             is_certain: false,
             conditions: 0,
+            arm: None,
             is_put_away: false,
             key: None,
             is_custom: false,

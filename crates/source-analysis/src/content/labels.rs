@@ -7,10 +7,30 @@ use crate::project::{Phrase, Place};
 use crate::screens::{is_handler, is_view};
 use crate::syntax::Language;
 
-const LABELS: [&str; 8] =
-    ["text", "label", "labelText", "title", "titleText", "buttonText", "verbatim", "children"];
-const HINTS: [&str; 7] =
-    ["labelText", "label", "hintText", "hint", "placeholder", "prompt", "title"];
+const LABELS: [&str; 11] = [
+    "tx",
+    "i18nKey",
+    "defaultMessage",
+    "text",
+    "label",
+    "labelText",
+    "title",
+    "titleText",
+    "buttonText",
+    "verbatim",
+    "children",
+];
+const HINTS: [&str; 9] = [
+    "labelTx",
+    "placeholderTx",
+    "labelText",
+    "label",
+    "hintText",
+    "hint",
+    "placeholder",
+    "prompt",
+    "title",
+];
 const DESCRIPTIONS: [&str; 5] =
     ["accessibilityLabel", "contentDescription", "semanticsLabel", "semanticLabel", "tooltip"];
 const OTHER_TEXTS: [&str; 10] = [
@@ -138,7 +158,10 @@ pub fn text_arguments<'a>(place: &Place<'a>) -> Vec<Place<'a>> {
             place.content().collect()
         }
         Kind::Name if place.resource("string").is_some() => vec![place.clone()],
-        Kind::Call if place.is(&setters) || place.is(&["t", "tr", "NSLocalizedString"]) => {
+        Kind::Call
+            if place.is(&setters)
+                || place.is(&["t", "tr", "NSLocalizedString", "formatMessage"]) =>
+        {
             match place.is(&setters) {
                 true => place.content().take(1).collect(),
                 false => vec![place.clone()],

@@ -31,6 +31,7 @@ pub struct Walk<'m, 'a> {
     conditions: usize,
     /// How many of them are views that hide what they hold.
     covers: usize,
+    arm: Option<*const Node>,
 }
 
 impl<'m, 'a> Walk<'m, 'a> {
@@ -45,6 +46,7 @@ impl<'m, 'a> Walk<'m, 'a> {
             depth: 0,
             conditions: 0,
             covers: 0,
+            arm: None,
         }
     }
 
@@ -95,6 +97,9 @@ impl<'m, 'a> Walk<'m, 'a> {
         let is_cover = shows_later(place) || place.is_call() && hides(place);
         let is_conditional = is_cover || matches!(place.kind, Kind::Branch | Kind::Loop);
         self.covers += usize::from(is_cover);
+        let outer_arm = self.arm;
+        self.arm =
+            (place.kind == Kind::Arm).then_some(std::ptr::from_ref(place.node)).or(outer_arm);
         let is_certain = is_certain && !is_conditional;
         self.conditions += usize::from(is_conditional);
         match place.kind {
@@ -106,6 +111,7 @@ impl<'m, 'a> Walk<'m, 'a> {
         }
         self.conditions -= usize::from(is_conditional);
         self.covers -= usize::from(is_cover);
+        self.arm = outer_arm;
         self.depth -= 1;
     }
 
@@ -179,6 +185,7 @@ impl<'m, 'a> Walk<'m, 'a> {
                 is_certain,
                 conditions: self.conditions,
                 is_put_away: self.covers > 0,
+                arm: self.arm,
                 ..found
             });
         } else if let Some(defined) =

@@ -29,7 +29,7 @@ impl Lowering<'_> {
                     && (matches!(field, "name" | "class") || kind == "type_identifier") =>
                 {
                     name = Some(self.one(part).name);
-                    let marks = ["abstract", "extension"]
+                    let marks = ["abstract", "interface", "extension"]
                         .into_iter()
                         .filter(|mark| self.is_after(part, &[mark]));
                     children.extend(

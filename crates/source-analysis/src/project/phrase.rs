@@ -36,7 +36,11 @@ pub struct Phrase {
 
 impl Phrase {
     fn literal(text: &str) -> Self {
-        Self { text: text.to_owned(), is_template: text.contains("{&"), is_sure: true }
+        Self {
+            text: text.to_owned(),
+            is_template: text.contains('{') && text.contains('}'),
+            is_sure: true,
+        }
     }
 
     /// It shows exactly so.
@@ -60,7 +64,7 @@ impl Place<'_> {
             Kind::Text
                 if self.language().is_some()
                     && is_like_key(&self.name)
-                    && let Some(found) = self.resource_text(&self.name) =>
+                    && let Some(found) = self.keyed(&self.name) =>
             {
                 Some(Phrase { is_sure: false, ..found })
             }
@@ -120,6 +124,12 @@ impl Place<'_> {
         if self.is(&["toUpperCase", "uppercase", "uppercased"]) {
             return phrase(self.receiver())
                 .map(|phrase| Phrase { text: phrase.text.to_uppercase(), ..phrase });
+        }
+        if self.is(&["formatMessage"]) {
+            let message = self.content().next()?.value();
+            let translated =
+                phrase(message.argument(&["id"])).and_then(|id| self.resource_text(&id.text));
+            return translated.or_else(|| phrase(message.argument(&["defaultMessage"])));
         }
         if self.is(&RESOURCE_READERS) && !self.is_script() {
             return phrase(self.first_or(&["id", "resource"]));
@@ -182,12 +192,16 @@ impl Place<'_> {
 
     /// A key that no resource file has shows as it is, unless its file was not found.
     fn translated(&self, key: &str) -> Option<Phrase> {
-        let found =
-            self.resource_text(key).or_else(|| self.resource_text(&key.replacen(':', ".", 1)));
+        let found = self.keyed(key);
 
         let has_markup = key.contains(['*', '[', '`', '%']);
         let is_sure = self.is_in(Language::Swift) && !has_markup;
         found.or_else(|| (!is_like_key(key)).then(|| Phrase { is_sure, ..Phrase::literal(key) }))
+    }
+
+    /// A key may begin with its namespace, as in `auth:title`.
+    fn keyed(&self, key: &str) -> Option<Phrase> {
+        self.resource_text(key).or_else(|| self.resource_text(&key.replacen(':', ".", 1)))
     }
 
     fn resource_text(&self, key: &str) -> Option<Phrase> {

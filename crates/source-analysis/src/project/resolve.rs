@@ -46,6 +46,7 @@ impl<'a> Place<'a> {
             _ if hops == 0 => None,
             Kind::Name => self.definition_within(hops),
             Kind::Constant | Kind::Return => self.only_content(),
+            Kind::Call if self.is(&["defineMessage", "defineMessages"]) => self.only_content(),
             Kind::Function if self.node.of_kind(Kind::Parameter).next().is_none() => {
                 self.only_content()
             }

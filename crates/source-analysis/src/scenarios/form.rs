@@ -10,9 +10,9 @@ const SUBMITS: [&str; 13] = [
     "add", "connect", "search",
 ];
 /// These lead away from a form, though they name signing in or a password.
-const DETOURS: [&str; 11] = [
-    "forgot", "with", "google", "apple", "facebook", "cancel", "back", "skip", "already", "have",
-    "show",
+const DETOURS: [&str; 12] = [
+    "option", "forgot", "with", "google", "apple", "facebook", "cancel", "back", "skip", "already",
+    "have", "show",
 ];
 
 pub struct Form<'c, 'a> {
@@ -25,9 +25,14 @@ impl<'c, 'a> Form<'c, 'a> {
     /// `usable` is the screen's controls that a step can name, with their targets.
     pub fn find(usable: &[(String, &'c Control<'a>)], screen: &str) -> Option<Self> {
         let last_field = usable.iter().rposition(|(_, control)| control.role == Role::Field)?;
+        // Fields under different conditions may never show together.
+        let first = usable.iter().find(|(_, control)| control.role == Role::Field)?.1;
+        let is_beside_first = |field: &Control| field.arm.is_none() || field.arm == first.arm;
         let fields: Vec<_> = usable
             .iter()
-            .filter(|(_, control)| control.role == Role::Field && !control.may_be_disabled)
+            .filter(|(_, control)| {
+                control.role == Role::Field && !control.may_be_disabled && is_beside_first(control)
+            })
             .cloned()
             .collect();
         let words = |control: &Control| {
@@ -42,7 +47,10 @@ impl<'c, 'a> Form<'c, 'a> {
             .chain(before)
             .filter(is_button)
             .find(|(_, button)| mentions(&words(button), &SUBMITS));
-        let submit = named.or_else(|| after.iter().find(is_button))?.clone();
+        let is_prominent = |(_, button): &&(String, &Control)| {
+            !button.place.ends_with(&["TextButton", "IconButton", "Link", "TextView", "ImageView"])
+        };
+        let submit = named.or_else(|| after.iter().filter(is_button).find(is_prominent))?.clone();
         let secrets = fields.iter().filter(|(_, field)| field.is_secure).count();
         let says = |word| mentions(&words(submit.1), &[word]) || mentions(screen, &[word]);
         let is_sign_in = secrets == 1 && fields.len() <= 3 && says("login") && !says("signup");

@@ -27,7 +27,9 @@ pub fn find<'a>(project: &'a Project<'a>, map: &mut Map<'a>) {
             && (class.name.contains("Base") || class.name.ends_with("Activity"));
         let screen = match map.screen_of(class.decl) {
             Some(declared) => declared,
-            None if class.has_mark("abstract") || is_base => continue,
+            None if class.has_mark("abstract") || class.has_mark("interface") || is_base => {
+                continue;
+            }
             None => map.add(class, Medium),
         };
         let is_dialog = |name: &str| name.contains("Dialog") || name.contains("BottomSheet");

@@ -40,6 +40,12 @@ pub fn find<'a>(project: &'a Project<'a>, map: &mut Map<'a>) {
         .iter()
         .map(|screen| (screen.source.file.clone(), name_stem(&screen.name).to_owned()))
         .collect();
+    // With Voyager a class is the screen, and a function of the same name draws it.
+    let is_class = |name: &str| {
+        project.named(name).iter().any(|&decl| {
+            project.decls[decl].node.kind == Kind::Type && is_view(&project.place(decl))
+        })
+    };
     for function in project.places().filter(|place| {
         place.kind == Kind::Function && is_kotlin(place.file().role) && is_view(place)
     }) {
@@ -51,6 +57,7 @@ pub fn find<'a>(project: &'a Project<'a>, map: &mut Map<'a>) {
                 Some(screen),
             );
         } else if is_named_screen(&function, &SCREEN_WORDS)
+            && !is_class(&function.name)
             && known.insert((function.file().path.clone(), name_stem(&function.name).to_owned()))
         {
             map.add(&function, Medium);

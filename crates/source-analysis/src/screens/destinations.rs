@@ -52,8 +52,10 @@ pub fn is_view(declared: &Place) -> bool {
         (Some(Language::Kotlin), Kind::Function) => {
             declared.has_mark("Composable") && declared.is_capitalized()
         }
-        (Some(Language::Kotlin | Language::Java), Kind::Type) => project
-            .descends_from(declared.decl, &["Activity", "Fragment", "FragmentCompat", "Screen"]),
+        (Some(Language::Kotlin | Language::Java), Kind::Type) => project.descends_from(
+            declared.decl,
+            &["Activity", "Fragment", "FragmentCompat", "Screen", "Tab"],
+        ),
         (Some(Language::Swift) | None, Kind::Type) => {
             // A library's protocol, such as `ConnectedView`, may stand between it and `View`.
             project.descends_from(declared.decl, &["View"])

@@ -8,15 +8,17 @@ use crate::outline::{Kind, Node};
 use crate::project::{Place, Project};
 
 pub fn find<'a>(project: &'a Project<'a>, map: &mut Map<'a>) {
-    let files: Vec<_> = project
+    let mut files: Vec<_> = project
         .places()
         .take(project.files.len())
         .filter(|file| is_script(file.file().role))
         .collect();
-    let Some(root) = files.iter().filter_map(routes_folder).min_by_key(|folder| folder.len())
-    else {
+    let Some(root) = routes_folder(&files) else {
         return;
     };
+    // Of several groups with an index, the outermost file gets the path.
+    files.sort_by_key(|file| file.file().path.matches('/').count());
+    let mut has_index = false;
     for file in &files {
         let Some(path) = file.file().path.strip_prefix(root) else { continue };
         let name = stem(path);
@@ -47,6 +49,9 @@ pub fn find<'a>(project: &'a Project<'a>, map: &mut Map<'a>) {
             url(segments().filter(|segment| !segment.starts_with('(')).collect()),
             url(segments().collect()),
         ];
+        if keys[0] == "/" && std::mem::replace(&mut has_index, true) {
+            map.guard.get_or_insert_with(|| file.source());
+        }
         let only_redirects = view.all().any(|node| is_redirect(&node))
             && view.all().filter(|node| node.kind == Kind::Element).all(|node| is_redirect(&node));
         if only_redirects {
@@ -64,16 +69,21 @@ pub fn find<'a>(project: &'a Project<'a>, map: &mut Map<'a>) {
     map.roots.extend(map.routes.find(&["/".to_owned()]).map(Root::Screen));
 }
 
-/// The `app/` folder that this file shows to hold routes.
-fn routes_folder<'a>(file: &Place<'a>) -> Option<&'a str> {
-    let path = &file.file().path;
-    let uses_router = || {
+/// The folder of the outermost layout, which an app may move. Without any layout it is `app`.
+fn routes_folder<'a>(files: &[Place<'a>]) -> Option<&'a str> {
+    let paths = || files.iter().map(|file| (file, file.file().path.as_str()));
+    let of_layout = paths().filter(|(_, path)| stem(path) == "_layout").map(|(_, path)| {
+        let folder = &path[..path.rfind('/').map_or(0, |at| at + 1)];
+        folder.find("/(").map_or(folder, |group| &folder[..=group])
+    });
+    let uses_router = |file: &Place| {
         file.of_kind(Kind::Import).any(|import| import.children[0].name.starts_with("expo-router"))
     };
-    let start = if path.starts_with("app/") { 0 } else { path.rfind("/app/")? + 1 };
-    let start = path
-        .rfind("/app/")
-        .filter(|_| stem(path) == "_layout" && path.contains("src/app/"))
-        .map_or(start, |at| at + 1);
-    (stem(path) == "_layout" || uses_router()).then(|| &path[..start + "app/".len()])
+    let of_index = paths()
+        .filter(|(file, path)| stem(path) == "index" && uses_router(file))
+        .filter_map(|(_, path)| {
+            let folder = &path[..=path.rfind('/')?];
+            (folder == "app/" || folder.ends_with("/app/")).then_some(folder)
+        });
+    of_layout.chain(of_index).min_by_key(|folder| folder.len())
 }

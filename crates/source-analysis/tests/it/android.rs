@@ -166,3 +166,16 @@ fn an_id_with_a_debug_suffix_is_not_guessed() {
     let plan = App::new(&[MANIFEST, ("app/build.gradle.kts", gradle)]).plan("");
     assert_eq!(plan.scenarios[0].steps[0], serde_json::json!({"action": "open", "restart": true}));
 }
+
+#[test]
+fn a_voyager_screen_and_the_function_that_draws_it_are_one_screen() {
+    let found = App::new(&[
+        (
+            "ui/Screens.kt",
+            "interface Searchable : Screen\nclass BookScreen : Screen()\nobject ShelfTab : Tab",
+        ),
+        ("draw/Book.kt", "@Composable fun BookScreen(state: State) {}"),
+    ])
+    .analyze();
+    assert_eq!(screens(&found), ["BookScreen", "ShelfTab"]);
+}

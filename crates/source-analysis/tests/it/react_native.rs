@@ -68,11 +68,12 @@ fn expo_router_routes_are_the_files_under_app() {
         ("src/app/_layout.tsx", "export default function Layout() { return <Stack><Stack.Screen name='(tabs)' /></Stack>; }"),
         ("src/app/(tabs)/index.tsx", "export default function Home() { return <Link href={`/post/${id}`}>Read</Link>; }"),
         ("src/app/post/[id].tsx", "export { Post as default } from '~/features/post';"),
+        ("src/app/latest.ts", "export {default} from './post/[id]';"),
         ("src/app/hello+api.ts", "export default function handler() {}"),
         ("src/features/post.tsx", "export const Post = () => <Button onPress={() => router.replace({ pathname: '/' })} />;"),
     ])
     .analyze();
-    assert_eq!(routes(&found), ["/ = Home", "/post/[id] = Post"]);
+    assert_eq!(routes(&found), ["/ = Home", "/latest = Post", "/post/[id] = Post"]);
     assert_eq!(arrows(&found), ["Home > Post", "Post > Home"]);
     assert_eq!(found.first_screens, ["Home"]);
 }
@@ -99,4 +100,17 @@ export default () => <Stack.Navigator><Stack.Screen name='Home' component={Home}
     let launch = |code: &str| steps(&App::new(&[("App.tsx", code)]).plan(""), "launch-smoke");
     assert_eq!(launch(code), "observe");
     assert_eq!(launch(&code.replace("useSession();", "")), "wait Inbox; wait Write");
+}
+
+#[test]
+fn only_the_folder_of_the_outermost_layout_holds_routes_and_message_ids_are_resolved() {
+    let found = App::new(&[
+        ("app/routes/_layout.tsx", "export default () => <Stack />;"),
+        ("app/routes/login.tsx", "export default function Login() { return <Input placeholder={intl.formatMessage({id: 'user', defaultMessage: 'Name'})} />; }"),
+        ("app/components/badge.tsx", "import { router } from 'expo-router'; export default () => <Text tx='badge:new' />;"),
+        ("app/i18n/en.json", r#"{"user": "User name", "badge": {"new": "New"}}"#),
+    ])
+    .analyze();
+    assert_eq!(routes(&found), ["/login = Login"]);
+    assert_eq!(texts(&found), ["New", "User name"]);
 }

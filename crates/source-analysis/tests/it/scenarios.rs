@@ -105,3 +105,9 @@ fn a_label_that_looks_like_a_selector_is_quoted() {
     let plan = edited("\"Don't have an account?\"", "'#1: \"help\"'");
     assert!(steps(&plan, "tap-1-help").contains(r##"tap "#1: \"help\"""##));
 }
+
+#[test]
+fn fields_of_another_mode_of_the_form_are_not_filled() {
+    let extra = "if (isNew) TextField(obscureText: true, decoration: InputDecoration(labelText: 'Repeat')),\nElevatedButton(";
+    assert!(!steps(&edited("ElevatedButton(", extra), "sign-in").contains("Repeat"));
+}
