@@ -92,7 +92,8 @@ fn tap(
             Duration::ZERO,
         ));
     }
-    let reply = client.call("ui_tap", json!({"target": "#remember"}))?;
+    let reply =
+        client.call("ui_tap", json!({"device": phones.serials[0], "target": "#remember"}))?;
     let settling = last_settling(bench)?;
     Ok((reply.time.saturating_sub(settling), settling))
 }

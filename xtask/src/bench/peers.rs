@@ -66,7 +66,7 @@ impl Contender {
 
     pub fn look(self, client: &mut Client, phones: &Phones) -> Result<Reply> {
         match self {
-            Self::MobiLoop(_) => client.call("ui_look", json!({})),
+            Self::MobiLoop(_) => client.call("ui_look", json!({"device": phones.serials[0]})),
             Self::AgentDevice => client.call("snapshot", json!({"forceFull": true})),
             _ => {
                 client.call("mobile_list_elements_on_screen", json!({"device": phones.serials[0]}))

@@ -39,6 +39,12 @@ pub(crate) struct Memory {
     pub agent: Mutex<crate::agent::Known>,
 }
 
+impl Memory {
+    pub fn has_profile(&self) -> bool {
+        self.profile.try_lock().is_ok_and(|profile| profile.is_some())
+    }
+}
+
 #[derive(Clone)]
 pub struct Phone {
     pub adb: Device,
