@@ -358,7 +358,7 @@ fn long_repeats_are_read_once() {
         "token:",
         "bearer.",
         "--token ",
-        "token=$",
+        "token=${",
         "token>",
         "Cookie:a=$",
     ] {

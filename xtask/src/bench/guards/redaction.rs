@@ -12,7 +12,7 @@ use crate::bench::{
 const LOG_LINE: &str = "01-02 13:05:07.123  4242  4260 D OkHttp  : <-- 200 https://api.example.com/v1/items?page=2 (41ms)\n";
 /// Each starts a rule again and again and never completes it.
 const REPEATS: [&str; 8] =
-    ["a-", "eyJa-", "sk-a-", "a@", "+1 ", "://a", "token=$", "-----BEGIN PRIVATE KEY-----"];
+    ["a-", "eyJa-", "sk-a-", "a@", "+1 ", "://a", "token=${", "-----BEGIN PRIVATE KEY-----"];
 
 /// Reading one line of a file masks all of it, and keeps the reply's size out of the figure.
 pub fn run(bench: &Bench) -> Result<()> {
