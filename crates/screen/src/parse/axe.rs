@@ -46,7 +46,7 @@ struct Frame {
 impl AxeTree {
     /// Where AXe's JSON starts in a text that may have a title above it.
     pub(super) fn offset(source: &str) -> Option<usize> {
-        let mut lines = source.split_inclusive('\n').scan(0, |at, line| {
+        let mut lines = source.split_inclusive(['\n', '\r']).scan(0, |at, line| {
             *at += line.len();
             Some((*at - line.trim_start().len(), line.trim()))
         });

@@ -203,7 +203,8 @@ async fn work(
     if let Some(failure) = &progress.setup.failure {
         progress.setup.artifacts = iteration::files_of(call, &failure.entry);
     }
-    if !progress.setup.is_going_well() || !(plan.needs_device() || !plan.apis.steps().is_empty()) {
+    let has_work = plan.needs_device() || !plan.apis.steps().is_empty();
+    if !progress.setup.is_going_well() || !has_work {
         return Ok(());
     }
     for _ in 0..plan.input.max_test_iterations.unwrap_or(call.config().max_test_iterations) {
