@@ -1,9 +1,13 @@
 //! Tables of rules behind one literal search, so that most lines cost a single pass.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::{Captures, Regex};
+
+/// The fast search takes megabytes and milliseconds to build, which a short log never earns back.
+const LINES_BEFORE_FAST_SEARCH: u32 = 5000;
 
 /// A line matches if it holds one of `cues` and, where there is one, matches `pattern`.
 pub struct Rule<T> {
@@ -19,7 +23,9 @@ pub const fn rule<T>(meaning: T, cues: &'static [&'static str], pattern: &'stati
 /// Rules in order of precedence. A rule's pattern is compiled when one of its cues is first seen.
 pub struct Table<T: 'static> {
     rules: &'static [Rule<T>],
-    cues: AhoCorasick,
+    small_search: AhoCorasick,
+    fast_search: OnceLock<AhoCorasick>,
+    lines_searched: AtomicU32,
     rule_of_cue: Vec<usize>,
     patterns: Vec<OnceLock<Regex>>,
 }
@@ -41,20 +47,32 @@ impl<T> Hit<'_, T> {
 impl<T> Table<T> {
     pub fn new(rules: &'static [Rule<T>]) -> Self {
         assert!(rules.len() <= 128, "a set of rules is kept in a u128");
-        let cues = AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::DFA))
-            .build(rules.iter().flat_map(|rule| rule.cues))
-            .expect("a few hundred short literals");
         let rule_of_cue = (0..rules.len()).flat_map(|i| rules[i].cues.iter().map(move |_| i));
         let patterns = rules.iter().map(|_| OnceLock::new()).collect();
-        Self { rules, cues, rule_of_cue: rule_of_cue.collect(), patterns }
+        Self {
+            rules,
+            small_search: search_for_cues(rules, AhoCorasickKind::ContiguousNFA),
+            fast_search: OnceLock::new(),
+            lines_searched: AtomicU32::new(0),
+            rule_of_cue: rule_of_cue.collect(),
+            patterns,
+        }
+    }
+
+    fn search(&self) -> &AhoCorasick {
+        let is_early =
+            || self.lines_searched.fetch_add(1, Ordering::Relaxed) < LINES_BEFORE_FAST_SEARCH;
+        if self.fast_search.get().is_none() && is_early() {
+            return &self.small_search;
+        }
+        self.fast_search.get_or_init(|| search_for_cues(self.rules, AhoCorasickKind::DFA))
     }
 
     /// The rules that `line` matches, in the table's order.
     pub fn hits<'t>(&'t self, line: &'t str) -> impl Iterator<Item = Hit<'t, T>> {
-        let mut cued = 0u128;
-        if self.cues.is_match(line) {
-            for found in self.cues.find_overlapping_iter(line) {
+        let (search, mut cued) = (self.search(), 0u128);
+        if search.is_match(line) {
+            for found in search.find_overlapping_iter(line) {
                 cued |= 1 << self.rule_of_cue[found.pattern()];
             }
         }
@@ -86,6 +104,11 @@ impl<T> Table<T> {
     pub fn compile_all(&self) -> usize {
         (0..self.rules.len()).filter_map(|rank| self.pattern(rank)).count()
     }
+}
+
+fn search_for_cues<T>(rules: &[Rule<T>], kind: AhoCorasickKind) -> AhoCorasick {
+    let cues = rules.iter().flat_map(|rule| rule.cues);
+    AhoCorasick::builder().kind(Some(kind)).build(cues).expect("a few hundred short literals")
 }
 
 /// Unicode's word class takes milliseconds to compile, and its boundaries rule out the fast engine.

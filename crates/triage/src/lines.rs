@@ -51,10 +51,11 @@ impl Shape {
 /// Calls `visit` with each line. A lone CR ends a line too, as progress displays write it.
 pub fn each(mut reader: impl Read, mut visit: impl FnMut(Line)) -> Result<Shape> {
     let mut shape = Shape::default();
-    let mut buffer = vec![0; PIECE + CHUNK];
+    let mut buffer = Vec::new();
     let (mut held, mut number) = (0, 1);
     let (mut after_cr, mut seen_lf) = (false, false);
     loop {
+        buffer.resize(buffer.len().max(held + CHUNK), 0);
         let read = match reader.read(&mut buffer[held..held + CHUNK]) {
             Err(error) if error.kind() == ErrorKind::Interrupted => continue,
             other => other.cannot("read the log")?,
