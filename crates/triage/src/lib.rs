@@ -87,7 +87,9 @@ fn device_decides(device: &LogTriage, build: &BuildTriage, is_build: bool) -> bo
         (Outcome::Passed, Outcome::Failed) => !is_build,
         (_, Outcome::Failed) => false,
         (Outcome::Failed, _) => {
-            ran_app || !is_build || has(|category| category == Category::AppCrash)
+            let failed_launch =
+                device.findings.iter().any(|found| device::is_failed_launch(&found.line));
+            ran_app || failed_launch || !is_build || has(|category| category == Category::AppCrash)
         }
         (Outcome::Passed, _) => true,
         (Outcome::CouldNotCheck, _) => !is_build,

@@ -15,6 +15,8 @@ use crate::{Category, LogTriage};
 const OPEN_EVENTS: usize = 8;
 /// An event whose writer has been silent for this many lines is complete.
 const SILENCE: u64 = 400;
+/// Under this tag WebdriverIO logs what a hook threw.
+const HOOK_TAG: &str = "@wdio/utils:shim";
 
 pub struct Collector {
     owners: Owners,
@@ -84,7 +86,13 @@ impl Collector {
             (Meaning::Recovered, _) => {
                 self.records += u64::from(record.is_loose);
                 self.close_all();
-                self.events.forget_set_up();
+                self.events.forget(|event| {
+                    matches!(event.meaning, Meaning::SetUp(_) | Meaning::Vague(Category::Install))
+                });
+            }
+            (Meaning::Commanded, _) => {
+                self.close_all();
+                self.events.forget(|event| event.tag == HOOK_TAG);
             }
             (Meaning::Failed(_), Some(crash)) => {
                 if let Some(name) = reading.process() {

@@ -117,11 +117,9 @@ impl Events {
         }
     }
 
-    /// Forgets what a driver met before it went on to open a session.
-    pub fn forget_set_up(&mut self) {
-        self.kept
-            .values_mut()
-            .for_each(|kept| kept.retain(|(_, event)| !matches!(event.meaning, Meaning::SetUp(_))));
+    /// Drops the events that a tool went on to get past.
+    pub fn forget(&mut self, is_past: fn(&Event) -> bool) {
+        self.kept.values_mut().for_each(|kept| kept.retain(|(_, event)| !is_past(event)));
     }
 
     pub fn note_other(&mut self, event: &Event) {

@@ -206,6 +206,10 @@ const DRIVER_TAGS: &[&str] = &[
     "Logcat]",
     "FlutterDriver",
     "Chromedriver",
+    "iOSLog]",
+    "IOS_SYSLOG_ROW]",
+    "Xcode]",
+    "simctl]",
 ];
 
 /// `[debug] [a1b2c3][HTTP] message` from Appium, `ERROR webdriver: message` from WebdriverIO.
@@ -225,9 +229,7 @@ fn driver(line: &str) -> Option<Record<'_>> {
         let Some(inner) = rest.strip_prefix('[') else { break };
         let (tag, message) = inner.split_once(']')?;
         rest = message.trim_start();
-        if tag == "Logcat"
-            && let Some(relayed) = around_time(rest).and_then(|(_, rest)| android(rest))
-        {
+        if let Some(relayed) = relayed(tag, rest) {
             return Some(relayed);
         }
         if starts_with_any(inner, DRIVER_TAGS) {
@@ -238,6 +240,17 @@ fn driver(line: &str) -> Option<Record<'_>> {
     let level = spelled_level(level)?;
     let (tag, message) = tagged(rest)?;
     starts_with_any(tag, &["webdriver", "@wdio/"]).then(|| record(level, tag, message))
+}
+
+/// A record of the device's own log, which Appium prints on request.
+fn relayed<'a>(tag: &str, message: &'a str) -> Option<Record<'a>> {
+    if tag == "Logcat" {
+        android(around_time(message)?.1)
+    } else if tag == "IOS_SYSLOG_ROW" || message.starts_with("[IOS_SYSLOG_ROW]") {
+        apple(around_time(message)?.1)
+    } else {
+        None
+    }
 }
 
 /// What Metro and `flutter run` relay from an app, with no header of the platform's.

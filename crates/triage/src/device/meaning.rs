@@ -23,6 +23,19 @@ const FRAMEWORK_TAGS: &[&str] = &[
 ];
 const AUTOMATION_TAGS: &[&str] =
     &["appium", "UiAutomat", "UiDevice", "TestRunner", "AndroidRuntime"];
+/// The parts of WebdriverIO whose errors end a run or a hook. Its services also relay chatter as errors.
+const CLIENT_TAGS: &[&str] = &[
+    "webdriver",
+    "@wdio/runner",
+    "@wdio/local-runner",
+    "@wdio/cli",
+    "@wdio/config",
+    "@wdio/utils",
+    "@wdio/sync",
+    "@wdio/mocha",
+    "@wdio/jasmine",
+    "@wdio/cucumber",
+];
 /// Libraries that report in the background and try again later; no user sees them fail.
 const TELEMETRY_TAGS: &[&str] = &[
     "FA-",
@@ -111,7 +124,7 @@ pub fn read<'m>(record: &Record<'m>, owners: &mut Owners) -> Option<Reading<'m>>
     let is_clients_error = record.origin == Origin::Driver
         && record.level == Level::Error
         && !record.is_loose
-        && starts_with_any(record.tag, &["webdriver", "@wdio/runner", "@wdio/cli"]);
+        && starts_with_any(record.tag, CLIENT_TAGS);
     let meaning = Meaning::Vague(Category::AutomationInstrumentation);
     is_clients_error.then_some(Reading { meaning, groups: None })
 }
@@ -147,6 +160,7 @@ fn from_writer(meaning: Meaning, record: &Record, owners: &Owners) -> Option<Mea
         Meaning::Met(Category::Network) if is_telemetry(record) => {
             return Some(Meaning::Aside(Category::Network));
         }
+        Meaning::Commanded => record.tag == "webdriver" && !record.is_loose,
         // A driver's replies quote logs of any age.
         Meaning::Failed(_) if record.origin == Origin::Driver && !record.is_loose => false,
         Meaning::Failed(Failure::Fatal) => !on_android,

@@ -87,6 +87,10 @@ impl Scanner {
     }
 }
 
+pub fn is_failed_launch(line: &str) -> bool {
+    crate::text::contains_any(line, rules::FAILED_LAUNCH)
+}
+
 pub fn cues() -> Vec<&'static str> {
     rules::TABLE.cues().collect()
 }

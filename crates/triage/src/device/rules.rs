@@ -47,12 +47,24 @@ pub enum Meaning {
     Running,
     /// A session opened or the app came up, so the tool got past whatever it met before.
     Recovered,
+    /// WebdriverIO sends a command, so the run outlived any hook that threw before it.
+    Commanded,
 }
 
 use Failure::*;
 use Meaning::*;
 
 pub static TABLE: LazyLock<Table<Meaning>> = LazyLock::new(|| Table::new(RULES));
+
+/// What a tool says when it has a package and cannot start it.
+pub const FAILED_LAUNCH: &[&str] = &[
+    "Error launching application on",
+    "Error running application on",
+    "Error connecting to the service protocol",
+    "Error type 3",
+    "Simulator device failed to launch",
+    "Failed to launch the app on simulator",
+];
 
 #[rustfmt::skip]
 static RULES: &[Rule<Meaning>] = &[
@@ -108,6 +120,7 @@ static RULES: &[Rule<Meaning>] = &[
     // The device and the tools.
     rule(Routine, &["<-- GET /status", "<-- GET /wd/hub/status", "Did not get confirmation"], ""),
     rule(Recovered, &["/session 200 "], ""),
+    rule(Commanded, &["COMMAND "], r"^COMMAND \w+\("),
     rule(SetUp(Install), &["INSTALL_FAILED_", "INSTALL_PARSE_FAILED_", "Requested internal only, but not enough space"], ""),
     rule(SetUp(Install), &["ApplicationVerificationFailed", "Unable to install \"", "Unable to Install “", "Failed to install the app on the device"], ""),
     rule(SetUp(Environment), &[
@@ -133,6 +146,13 @@ static RULES: &[Rule<Meaning>] = &[
     rule(SetUp(AutomationInstrumentation), &["New Command Timeout of "], r"of (?:\d\d?|[12]\d\d|300) seconds expired"),
     rule(SetUp(AutomationInstrumentation), &[":4723", "port=4723"], r"ECONNREFUSED|Connection refused|Unable to connect|Max retries|Failed to connect"),
     rule(Vague(Unexplained), &["NoSuchElementException", "still not displayed", "still not existing", "element wasn't found"], r"selenium|still not|wasn't found"),
+    // Without a reason of its own, a refused install yields to any line that gives one.
+    rule(Vague(Install), &[
+        "adb: failed to install", "adb.exe: failed to install", "Error: ADB exited with exit code", "Installation did not succeed",
+        "ddmlib.InstallException", "This app could not be installed", "Could not install the app on the device", "Could not install build/ios",
+        "Could not install at this time", "MIInstallerErrorDomain",
+    ], ""),
+    rule(Vague(Unexplained), FAILED_LAUNCH, ""),
     rule(Routine, &["NoSuchElement", "no such element", "could not be located on the page", "StaleElement", "stale element", "NotYetImplemented", "NotImplementedError"], ""),
     rule(Vague(AutomationInstrumentation), &[
         "Encountered internal error running command", "SessionNotCreated", "Failed to create session", "Could not start a new session",
@@ -141,8 +161,8 @@ static RULES: &[Rule<Meaning>] = &[
         "An unknown server-side error occurred",
     ], ""),
     rule(Vague(AutomationInstrumentation), &["<-- "], r"<-- (?:POST|GET|DELETE) /(?:wd/hub/)?session[^ ]* 5\d\d\b"),
-    rule(Vague(Unexplained), &["Error launching application on", "INSTRUMENTATION_RESULT: shortMsg=", "FAILURES!!!", "FAILED in ", "Error type 3", "Spec Files:"],
-        r"Error launching|shortMsg=|FAILURES!!!|^FAILED in |Error type 3|Spec Files:.* [1-9]\d* failed"),
+    rule(Vague(Unexplained), &["INSTRUMENTATION_RESULT: shortMsg=", "FAILURES!!!", "FAILED in ", "Spec Files:"],
+        r"shortMsg=|FAILURES!!!|^FAILED in |Spec Files:.* [1-9]\d* failed"),
 
     // Backends.
     rule(Met(FirestorePermission), &["Missing or insufficient permissions", "cloud_firestore/permission-denied", "firestore/permission-denied",
@@ -155,6 +175,12 @@ static RULES: &[Rule<Meaning>] = &[
         "failed: permission_denied", "-13021 HttpResult: 403", "auth/operation-not-allowed", "CONFIGURATION_NOT_FOUND",
         "The database (default) does not exist", "Cloud Firestore API has not been used",
     ], ""),
+    // The project refuses every sign-in. Background services meet the same refusals and go on.
+    rule(Met(BackendRules), &[
+        "API key not valid", "API key expired", "api-key-not-valid", "invalid-api-key", "are blocked", "BILLING_NOT_ENABLED", "OPERATION_NOT_ALLOWED",
+        "sign-in provider is disabled", "This operation is restricted to administrators", "admin-restricted-operation", "app-not-authorized",
+        "not authorized to use Firebase Authentication", "App Check token is invalid", "auth/configuration-not-found",
+    ], r"RecaptchaAction|identitytoolkit|auth/|(?:Firebase|FIR) ?Auth|An internal error has occurred"),
     rule(Met(FirebaseAuth), &[
         "INVALID_LOGIN_CREDENTIALS", "ERROR_INVALID_CREDENTIAL", "ERROR_INVALID_EMAIL", "ERROR_INVALID_VERIFICATION_CODE", "ERROR_USER_NOT_FOUND",
         "ERROR_USER_DISABLED", "ERROR_WRONG_PASSWORD", "ERROR_EMAIL_ALREADY_IN_USE", "EMAIL_NOT_FOUND", "INVALID_PASSWORD", "wrong-password",
@@ -162,18 +188,24 @@ static RULES: &[Rule<Meaning>] = &[
         "email-already-in-use", "supplied auth credential is", "There is no user record corresponding", "The password is invalid or the user",
         "The email address is already in use", "The email address is badly formatted", "The user account has been disabled",
         "FirebaseAuthInvalidCredentialsException", "FirebaseAuthInvalidUserException", "FirebaseAuthUserCollisionException",
-        "ERROR_INVALID_CUSTOM_TOKEN", "[invalid-credential]", ": invalid-credential",
+        "ERROR_INVALID_CUSTOM_TOKEN", "[invalid-credential]", ": invalid-credential", "auth/too-many-requests", "ERROR_TOO_MANY_REQUESTS",
+        "We have blocked all requests from this device", "disabled due to many failed login attempts", "auth/invalid-verification-code",
     ], ""),
+    rule(Met(FirebaseAuth), &["FIRAuthErrorDomain"], r"FIRAuthErrorDomain,? (?:Code=|error |[Cc]ode: ?)170(?:0[45789]|1[01]|44)\b"),
     rule(Met(Login), &[
         "Invalid login credentials", "Incorrect username or password", "UserNotFoundException", "Wrong email or password",
-        "Invalid email or password", "Invalid username or password", "Invalid user credentials",
+        "Invalid email or password", "Invalid username or password", "Invalid user credentials", "invalid_credentials", "Email not confirmed",
     ], ""),
     rule(Met(PlayServices), &[
         "requires the Google Play Store, but it is missing", "Google Play services is missing", "Google Play Store is missing",
         "requires Google Play services, but", "Google Play services out of date", "Google Play services is invalid", "MISSING_INSTANCEID_SERVICE",
         "Google Play Services not available", "Google Play services is not available", "PLAY_SERVICES_NOT_AVAILABLE",
+        "Google Play Services framework is missing", "run without Google Play services", "run unless you update Google Play services",
     ], ""),
     rule(Met(PlayServices), &["statusCode=SERVICE_"], r"statusCode=SERVICE_(?:MISSING|INVALID|DISABLED|VERSION_UPDATE_REQUIRED)"),
+    // Only the APIs that an app calls: healthy devices refuse the libraries' own, such as Phenotype.
+    rule(Met(PlayServices), &["API is not available on this device"],
+        r"API: (?:LocationServices|ActivityRecognition|Places|Nearby|Auth|Games|SafetyNet|SmsRetriever|Wallet|Fitness)\b"),
 
     // The network. A debug build looks for its packager whether it needs one or not.
     rule(Routine, &[":8081", "port 8081", ":8097", "port 8097"], ""),
@@ -193,11 +225,19 @@ static RULES: &[Rule<Meaning>] = &[
         "Could not reach Cloud Firestore backend", "firestore/unavailable", "net::ERR_NAME_NOT_RESOLVED", "net::ERR_CONNECTION_",
         "net::ERR_INTERNET_DISCONNECTED", "net::ERR_ADDRESS_UNREACHABLE", "DioException [connection", "DioException [receive timeout",
         "com.android.volley.TimeoutError", "com.android.volley.NoConnectionError", "HttpRequestTimeoutException",
-        "A network error (such as timeout", "SocketException: Connection", "SocketException: OS Error", "SocketException: No route", "Network is unreachable", "Exception: SocketException", "AxiosError: timeout of",
+        "A network error (such as timeout", "exception - A network error", "ERROR_NETWORK_REQUEST_FAILED", "SocketException: Connection", "SocketException: OS Error", "SocketException: No route", "Network is unreachable", "Exception: SocketException", "AxiosError: timeout of",
+        "The Internet connection appears to be offline", "A server with the specified hostname could not be found", "because the client is offline",
+        "DioErrorType.connectTimeout", "DioErrorType.receiveTimeout", "DioErrorType.CONNECT_TIMEOUT", "DioError [connection", "DioException [send timeout",
     ], ""),
-    rule(Met(Network), &["NSURLErrorDomain"], r"NSURLErrorDomain,? (?:Code=|error |code: ?)-(?:100[134569]|1020|120\d)\b"),
+    rule(Met(Network), &["NSURLErrorDomain", "finished with error - code"],
+        r"(?:NSURLErrorDomain,?|finished with error -) (?:Code=|error |code: ?)-(?:100[134569]|1020|120\d)\b"),
+    // IPv6 and loopback attempts fail on the way to a connection; a remote IPv4 address is the last resort.
+    rule(Running, &["nw_endpoint_flow_failed_with_error"], r"\[C[\d.]+ (?:127|0)\."),
+    rule(Met(Network), &["nw_endpoint_flow_failed_with_error"], r"\[C[\d.]+ (?:\d+\.){3}\d+:\d+ in_progress"),
     rule(Met(Network), &["<-- 5", "HTTP 5", "status code 5", "status code of 5", "response code 5", "Bad Gateway", "Service Unavailable", "Gateway Time"],
         r"(?:<-- |HTTP |status code (?:of )?|response code )5\d\d\b|50[234]:? (?:Bad Gateway|Service Unavailable|Gateway Time)"),
+    // Every sign-in that Firebase Auth gives up on, when its reason is none of the above.
+    rule(Met(FirebaseAuth), &["Initial task failed for action RecaptchaAction"], ""),
 
     rule(Recovered, &["Flutter run key commands", "Syncing files to device", "A Dart VM Service on", "An Observatory debugger", "VM service is listening"], ""),
     // Xcode's console has had no headers since version 15; these lines are common in it.

@@ -4,6 +4,7 @@ mod crashes;
 mod layouts;
 mod limits;
 mod places;
+mod refusals;
 
 use mobiloop_triage::{LogTriage, Triage};
 
