@@ -1,6 +1,6 @@
 //! What a run's ledger adds up to.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
 use mobiloop_outcome::{Outcome, Status};
@@ -69,11 +69,18 @@ impl RunVerdict {
             .filter(|entry| entry.kind == Kind::Install && entry.app.is_some())
             .map(|entry| ((&entry.device, &entry.package), entry))
             .collect();
+        // An edit that does not reach the app, as to a README, gives the same app again.
+        let current_apps: HashSet<_> = (run.entries.iter())
+            .filter(|entry| entry.source.as_deref() == Some(source))
+            .filter_map(|entry| entry.app.as_ref())
+            .collect();
         let is_outdated = |entry: &Entry| {
+            let is_current_app = entry.app.as_ref().is_some_and(|app| current_apps.contains(app));
+            let is_of_old_source = entry.source.as_deref().is_some_and(|from| from != source);
             let replaced = installed
                 .get(&(&entry.device, &entry.package))
                 .is_some_and(|install| install.seq > entry.seq && install.app != entry.app);
-            entry.stale || replaced || entry.source.as_deref().is_some_and(|from| from != source)
+            replaced || (entry.stale || is_of_old_source) && !is_current_app
         };
         let checks = || latest.iter().copied().filter(|entry| entry.kind == Kind::Check);
         let last_with = |outcome| {
@@ -104,9 +111,15 @@ impl RunVerdict {
         } else {
             (Standing::Passed, None)
         };
+        let mut cause = cause(standing, deciding, run);
+        if let Some(old) = deciding.filter(|old| standing == Standing::Failed && is_outdated(old)) {
+            cause.likely_root_cause.insert_str(0, "On an older source, and not checked again: ");
+            cause.next_suggested_action =
+                format!("Run this again: {} {}", old.tool, old.about).trim_end().to_owned();
+        }
         Self {
             standing,
-            cause: cause(standing, deciding, run),
+            cause,
             deciding: deciding.map(|entry| entry.seq),
             counted: latest.iter().map(|entry| entry.seq).collect(),
             outdated: latest

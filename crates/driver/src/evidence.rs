@@ -7,7 +7,7 @@ use std::{
 
 use mobiloop_outcome::{Code, IoContext, Result};
 use mobiloop_policy::redact;
-use mobiloop_screen::{Platform, Rect};
+use mobiloop_screen::{Platform, Rect, View};
 use mobiloop_tool::Call;
 
 use crate::{DriverKind, Log, Observe, Png, Snapshot};
@@ -118,10 +118,27 @@ pub fn save_screenshot(call: &Call, masked: &Masked, prefix: &str) -> Result<Pat
     Ok(path)
 }
 
+/// Notes what fields named like secrets hold, such as a password that the app was told to show.
+pub fn learn_secrets(call: &Call, snapshot: &Snapshot) {
+    let view = View::new(snapshot.screen.clone());
+    let fields = view.rows.iter().filter(|row| row.holds_secret(redact::is_sensitive));
+    for field in fields.map(|row| &view.screen.nodes[row.node]) {
+        // In some dumps an empty field's text is its hint.
+        let is_hint = redact::is_secret_name(&field.text.replace(' ', "_"));
+        if call.config().redact_artifacts && !field.password && !is_hint {
+            call.secrets().add(&field.text);
+        }
+    }
+}
+
 /// The source with secrets and personal data replaced, still well-formed.
 pub fn redacted_source(call: &Call, snapshot: &Snapshot) -> String {
     match call.config().redact_artifacts {
-        true => redact::xml(&snapshot.source).into(),
+        true => {
+            learn_secrets(call, snapshot);
+            let secrets = call.secrets().clone();
+            redact::xml_with(&snapshot.source, &|value| secrets.mask(value)).into()
+        }
         false => snapshot.source.clone(),
     }
 }

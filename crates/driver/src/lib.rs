@@ -25,5 +25,7 @@ pub use log::{Coverage, Log, LogMark, LogSink};
 pub use mobiloop_simctl::is_udid;
 pub use model::{DriverKind, Gesture, Identity, Key, Keyboard, Orientation, Setting, Snapshot};
 pub use png::Png;
-pub use provenance::{log_since_mark, mark_log_for, require_consent_to_erase, subject};
+pub use provenance::{
+    fail_if_app_crashed, log_since_mark, mark_log_for, require_consent_to_erase, subject,
+};
 pub use traits::{Driver, Observe};

@@ -1,7 +1,8 @@
 //! Ties what is seen on a device to the app that MobiLoop put there.
 
 use mobiloop_artifacts::Subject;
-use mobiloop_outcome::Result;
+use mobiloop_outcome::{Code, Error, Result};
+use mobiloop_screen::Screen;
 use mobiloop_tool::Call;
 
 use crate::{Log, LogMark, Observe, android::Phone};
@@ -22,6 +23,33 @@ pub async fn subject(call: &Call, device: &dyn Observe, package: Option<&str>) -
         simulated: identity.simulated,
         install_stamp,
     }
+}
+
+/// Fails if the app that MobiLoop installed is not in front because it crashed. A check that holds
+/// on whatever screen is left, such as the launcher's, must call this before it passes.
+pub async fn fail_if_app_crashed(
+    call: &Call,
+    device: &dyn Observe,
+    screen: Option<&Screen>,
+) -> Result<()> {
+    let Some(app) = call.store().apps().last_package(&device.identity().device)? else {
+        return Ok(());
+    };
+    let is_behind = |screen: &Screen| screen.foreground_package().is_some_and(|front| front != app);
+    let is_behind = match screen {
+        Some(screen) => is_behind(screen),
+        None => is_behind(&device.snapshot().await?.screen),
+    };
+    // Not every driver can reach a log.
+    let log = if is_behind { log_since_mark(call, device, Some(&app)).await.ok() } else { None };
+    let Some(log) = log else { return Ok(()) };
+    let triage =
+        call.blocking(move |_| mobiloop_triage::device_log(log.reader()?, Some(&app))).await?;
+    if triage.crashed {
+        return Err(Error::new(Code::AppCrashed, triage.likely_root_cause)
+            .next(triage.next_suggested_action));
+    }
+    Ok(())
 }
 
 /// From now on, only what the device logs after this moment counts against `package`.

@@ -13,7 +13,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::authorize::{self, Approved};
-use crate::{Conclusion, Image, Lifetime, Registry, Reply, Runtime, Tool, Verdict};
+use crate::{Conclusion, Image, Lifetime, Registry, Reply, Runtime, Secrets, Tool, Verdict};
 
 /// A running call. When it is cancelled its handler is dropped; see [`Call::defer`].
 #[derive(Clone)]
@@ -32,8 +32,15 @@ pub(crate) struct Scope {
     pub cancel: CancellationToken,
     pub progress: watch::Sender<String>,
     pub lease: Option<String>,
+    pub secrets: Arc<Mutex<Secrets>>,
     pub approved: Option<Approved>,
     pub is_inside_check: bool,
+}
+
+impl Scope {
+    pub fn secrets(&self) -> MutexGuard<'_, Secrets> {
+        self.secrets.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// What the handler leaves for the call path.
@@ -97,6 +104,11 @@ impl Call {
     /// The `lease` argument, of this call or of one around it.
     pub fn lease(&self) -> Option<&str> {
         self.scope.lease.as_deref()
+    }
+
+    /// What this call and its steps have learnt to be secret, and the reply and the ledger hide.
+    pub fn secrets(&self) -> MutexGuard<'_, Secrets> {
+        self.scope.secrets()
     }
 
     pub fn lifetime(&self) -> Lifetime {

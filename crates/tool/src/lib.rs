@@ -31,6 +31,7 @@ mod registry;
 mod reply;
 mod runtime;
 mod schema;
+mod secrets;
 
 pub use authorize::Question;
 pub use call::{Call, Returned};
@@ -42,4 +43,5 @@ pub use mobiloop_policy::RiskLevel as Risk;
 pub use registry::Registry;
 pub use reply::{Image, Reply};
 pub use runtime::{Caller, Lifetime, Runtime};
+pub use secrets::Secrets;
 pub use tokio_util::sync::CancellationToken;

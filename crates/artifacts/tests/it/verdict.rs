@@ -62,7 +62,7 @@ fn a_check_that_could_not_look_is_no_pass_and_hides_no_failure() {
 #[test]
 fn passes_on_an_old_source_are_stale_whatever_else_is_fresh() {
     let old = check("home", Passed, "old");
-    let unit_tests = Entry { device: None, ..check("tests", Passed, "new") };
+    let unit_tests = Entry { device: None, app: None, ..check("tests", Passed, "new") };
     let api = Entry { device: None, source: None, ..check("api", Passed, "") };
     let other_app = Entry { source: None, ..check("settings", Passed, "") };
     assert_eq!(standing([old.clone(), unit_tests, api, other_app]), Standing::Stale);
@@ -97,6 +97,13 @@ fn a_crash_that_a_tap_ran_into_stands_until_another_app_is_installed() {
         Standing::Failed
     );
     assert_eq!(standing([install("old"), tap, install("new"), home]), Standing::Passed);
+}
+
+#[test]
+fn a_pass_carries_over_to_a_source_that_builds_the_same_app() {
+    let home = check("home", Passed, "old");
+    let rebuilt = Entry { kind: Kind::Build, app: home.app.clone(), ..check("", Passed, "new") };
+    assert_eq!(standing([home, rebuilt]), Standing::Passed);
 }
 
 #[test]

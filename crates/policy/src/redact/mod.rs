@@ -18,7 +18,7 @@ use std::{borrow::Cow, ops::Range, path::Path};
 
 use serde_json::Value;
 pub use writer::Writer;
-pub use xml::xml;
+pub use xml::{xml, xml_with};
 
 /// How every marker starts.
 pub const MARKER_PREFIX: &str = "[REDACTED_";

@@ -15,6 +15,11 @@ type Edit = (Range<usize>, String);
 /// Redacts attribute values and text, and hides what a password field holds. Markup stays as it
 /// is. From the first malformed tag on, the rest is redacted as plain text.
 pub fn xml(source: &str) -> Cow<'_, str> {
+    xml_with(source, &|_| ())
+}
+
+/// Like [`xml`]; `mask` may hide more in the attributes that hold what a screen shows.
+pub fn xml_with<'a>(source: &'a str, mask: &dyn Fn(&mut String)) -> Cow<'a, str> {
     let body = source.trim_start_matches('\u{feff}');
     let mut reader = Reader::from_str(body);
     reader.config_mut().check_end_names = false;
@@ -32,7 +37,7 @@ pub fn xml(source: &str) -> Cow<'_, str> {
         };
         edits.extend(redact_text(source, text_start..start));
         text_start = position(&reader);
-        match tag.map(|tag| redact_attributes(source, &tag)) {
+        match tag.map(|tag| redact_attributes(source, &tag, mask)) {
             Some(Some(found)) => edits.extend(found),
             Some(None) => edits.extend(redact_text(source, start..text_start)),
             None => {}
@@ -60,7 +65,11 @@ fn redact_text(source: &str, range: Range<usize>) -> Option<Edit> {
 }
 
 /// `None` if the attributes are malformed.
-fn redact_attributes(source: &str, tag: &BytesStart) -> Option<Vec<Edit>> {
+fn redact_attributes(
+    source: &str,
+    tag: &BytesStart,
+    mask: &dyn Fn(&mut String),
+) -> Option<Vec<Edit>> {
     // The reader borrows from `source`, so a slice's address gives its place.
     let place = |part: &[u8]| {
         let start = part.as_ptr().addr().checked_sub(source.as_ptr().addr())?;
@@ -90,10 +99,11 @@ fn redact_attributes(source: &str, tag: &BytesStart) -> Option<Vec<Edit>> {
         if (is_typed || is_secret_name(name)) && !values::is_blank(value.as_bytes()) {
             return Some((range.clone(), Kind::Secret.marker().to_owned()));
         }
-        match text(&value) {
-            Cow::Owned(masked) => Some((range.clone(), escape(masked).replace('\n', "&#10;"))),
-            Cow::Borrowed(_) => None,
+        let mut masked = text(&value);
+        if matches!(*name, "text" | "value" | "content-desc" | "label") {
+            mask(masked.to_mut());
         }
+        (masked != value).then(|| (range.clone(), escape(masked).replace('\n', "&#10;")))
     });
     Some(edits.collect())
 }

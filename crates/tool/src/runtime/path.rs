@@ -58,6 +58,7 @@ impl Runtime {
             cancel: self.0.stopping.child_token(),
             progress: caller.progress,
             lease: None,
+            secrets: Arc::default(),
             approved,
             is_inside_check: false,
         };
@@ -75,6 +76,13 @@ impl Runtime {
             return reply;
         }
         let mut result = returned.result;
+        match &mut result {
+            Ok(output) => scope.secrets().mask_json(output),
+            Err(error) => {
+                scope.secrets().mask(&mut error.message);
+                error.details.values_mut().for_each(|value| scope.secrets().mask_json(value));
+            }
+        }
         let fields = match &mut result {
             Ok(output) => output.as_object_mut(),
             Err(error) => Some(&mut *error.details),
@@ -84,7 +92,13 @@ impl Runtime {
             fields.extend(draft.remark.map(|remark| ("note".to_owned(), remark.into())));
         }
         let mut reply = Reply::new(self.config(), Some(&tool), result);
-        reply.outcome = returned.entry.outcome;
+        // What an old app did is no pass of the source, and a script goes by the exit code alone.
+        reply.outcome = match returned.entry.outcome {
+            Some(Outcome::Passed) if returned.entry.stale && returned.entry.kind == Kind::Check => {
+                Some(Outcome::CouldNotCheck)
+            }
+            outcome => outcome,
+        };
         reply.image = draft.image;
         // Asking runs the handler again, which must not repeat a step.
         let asks = draft.asks.filter(|_| !draft.has_run_steps && reply.result.is_err());

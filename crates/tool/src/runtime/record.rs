@@ -1,7 +1,7 @@
 //! The stage of a call that writes it into the ledger.
 
 use mobiloop_artifacts::{Cause, Entry, Evidence, Kind};
-use mobiloop_outcome::{Code, Error, Outcome, Result};
+use mobiloop_outcome::{Code, Error, Outcome, Result, Status};
 
 use crate::call::Draft;
 use crate::{Call, Runtime};
@@ -31,10 +31,15 @@ impl Runtime {
         }
         let is_worth_keeping = entry.kind != Kind::Action
             || !entry.evidence.is_empty()
+            || entry.cause.as_ref().is_some_and(|cause| cause.status == Status::AppBug)
             || !call.tool.effects.is_read_only();
         // A report records itself, before it closes the run.
         if is_worth_keeping && call.tool.kind != Kind::Report && draft.asks.is_none() {
-            self.store().ledger().append(entry.clone())?;
+            let (mut masked, secrets) = (entry.clone(), call.secrets());
+            let cause = masked.cause.iter_mut().map(|cause| &mut cause.likely_root_cause);
+            cause.chain([&mut masked.about]).for_each(|text| secrets.mask(text));
+            secrets.mask_json(&mut masked.data);
+            self.store().ledger().append(masked)?;
         }
         Ok(())
     }
@@ -42,6 +47,10 @@ impl Runtime {
 
 fn blame(entry: &mut Entry, error: &Error) {
     entry.cause = Some(Cause::from(error));
+    // A check that ran into a crash did look, and the crash stands by itself.
+    if error.code == Code::AppCrashed {
+        entry.kind = Kind::Action;
+    }
     entry.outcome =
         Some(if entry.kind == Kind::Check { Outcome::CouldNotCheck } else { error.code.outcome() });
     // A call that was put wrongly says nothing of the app, and a failed install installed nothing.

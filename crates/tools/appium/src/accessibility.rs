@@ -39,6 +39,7 @@ struct Tree {
 
 async fn accessibility_tree(call: Call, on: OnSession) -> Result<FromSession<Tree>> {
     let snapshot = on.observe(&call).await?.snapshot().await?;
+    evidence::learn_secrets(&call, &snapshot);
     let screen = &snapshot.screen;
     let mut kept: Vec<NodeId> =
         (0..screen.nodes.len()).filter(|id| matters(&screen.nodes[*id])).collect();

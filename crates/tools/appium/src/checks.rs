@@ -78,6 +78,9 @@ impl<const TIMEOUT_MS: u64> Input<TIMEOUT_MS> {
         held: bool,
         failure: &str,
     ) -> Result<Verdict> {
+        if held {
+            mobiloop_driver::fail_if_app_crashed(call, &**device, None).await?;
+        }
         let cause = Cause::new(
             Status::UnknownFailure,
             format!("The element with {} {failure} after {} ms", self.locator, self.timeout_ms),

@@ -5,14 +5,12 @@ use std::collections::BTreeMap;
 use mobiloop_flow::Step;
 use mobiloop_outcome::{Error, Result};
 use mobiloop_policy::Env;
+pub use mobiloop_tool::Secrets;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 const VARIABLE_PREFIX: &str = "MOBILOOP_INPUT_";
-const HIDDEN: &str = "[REDACTED_SECRET]";
-/// Masking anything shorter would garble a reply, and tell the secret by where it does.
-const SHORTEST_MASKED: usize = 3;
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(try_from = "Map<String, Value>")]
@@ -96,43 +94,5 @@ pub fn hide_typed(args: &mut Map<String, Value>) {
     args.get_mut("text")
         .filter(|text| *text != "")
         .into_iter()
-        .for_each(|text| *text = HIDDEN.into());
-}
-
-/// Typed secrets, to be masked wherever an app shows them again.
-#[derive(Clone, Debug, Default)]
-pub struct Secrets(pub Vec<String>);
-
-impl Secrets {
-    pub fn add(&mut self, secret: &str) {
-        if secret.chars().count() >= SHORTEST_MASKED && !self.0.iter().any(|known| known == secret)
-        {
-            self.0.push(secret.to_owned());
-            // So that a secret within another leaves none of that one behind.
-            self.0.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        }
-    }
-
-    pub fn mask(&self, text: &mut String) {
-        for secret in &self.0 {
-            if text.contains(secret) {
-                *text = text.replace(secret, HIDDEN);
-            }
-        }
-    }
-
-    /// Paths and names of ours stay, as they have to be used again.
-    pub fn mask_json(&self, value: &mut Value) {
-        let is_ours =
-            |key: &str| key.ends_with("Path") || matches!(key, "action" | "textFrom" | "id");
-        match value {
-            Value::String(text) => self.mask(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
-            Value::Object(fields) => fields
-                .iter_mut()
-                .filter(|(key, _)| !is_ours(key))
-                .for_each(|(_, field)| self.mask_json(field)),
-            _ => {}
-        }
-    }
+        .for_each(|text| *text = Secrets::MARKER.into());
 }

@@ -7,6 +7,8 @@ use mobiloop_tool::{Call, Cause, Conclusion, no, yes};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+const NAMED_CHECKS: usize = 10;
+
 fn default_title() -> String {
     "MobiLoop Development Report".to_owned()
 }
@@ -43,6 +45,9 @@ pub struct Reported {
     pub flaky: bool,
     #[serde(flatten)]
     pub cause: Option<Cause>,
+    /// Some of the checks that were made only on an older source or app.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_repeated: Vec<String>,
     pub report_path: PathBuf,
     pub html_path: PathBuf,
     pub junit_path: PathBuf,
@@ -113,7 +118,11 @@ pub fn write_report(
         })?;
     }
     let passed = verdict.standing == Standing::Passed;
+    let is_old_check =
+        |entry: &&Entry| entry.kind == Kind::Check && verdict.outdated.contains(&entry.seq);
+    let not_repeated = run.entries.iter().filter(is_old_check).take(NAMED_CHECKS);
     Ok(Reported {
+        not_repeated: not_repeated.map(|entry| format!("{} {}", entry.tool, entry.about)).collect(),
         passed,
         final_status: verdict.standing,
         claimed_status,

@@ -190,6 +190,11 @@ impl Loop {
             .or(self.setup.basis.as_ref());
         call.note(|entry| {
             (entry.flaky, entry.device) = (flaky, self.device.clone());
+            // So that the failure is settled when that build passes, in a loop or not.
+            if let Some(build) = failed.filter(|failed| failed.kind == Kind::Build) {
+                (entry.kind, entry.tool, entry.about) =
+                    (Kind::Build, build.tool.clone(), build.about.clone());
+            }
             if let Some(basis) = failed.filter(|failed| failed.source.is_some()).or(basis) {
                 (entry.package, entry.app) = (basis.package.clone(), basis.app.clone());
                 (entry.source, entry.stale) = (basis.source.clone(), basis.stale);

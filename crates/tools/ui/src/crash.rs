@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use mobiloop_driver::{Log, LogMark};
-use mobiloop_outcome::{Code, Error, Result};
+use mobiloop_outcome::{Code, Error, Result, Status};
 use mobiloop_screen::{InterruptKind, Numbered};
-use mobiloop_tool::Call;
+use mobiloop_tool::{Call, Cause};
 use mobiloop_triage::LogTriage;
 use serde_json::json;
 
@@ -81,6 +81,7 @@ impl Sight {
                 // Told once: the next call goes on from here.
                 self.mark_log().await;
                 self.call.note(|entry| {
+                    entry.cause = Some(crash_cause(&triage));
                     (entry.package, entry.data) = (Some(app), json!({ "crash": triage.cause }))
                 });
                 return Err(self.with_screen(crash_error(triage)));
@@ -102,6 +103,11 @@ pub async fn triage(call: &Call, log: Log, app: Option<String>) -> Result<LogTri
         Ok(triage)
     })
     .await
+}
+
+/// For the ledger, where any crash that was seen fails the run.
+pub fn crash_cause(triage: &LogTriage) -> Cause {
+    Cause::new(Status::AppBug, &triage.likely_root_cause, &triage.next_suggested_action)
 }
 
 fn crash_error(triage: LogTriage) -> Error {

@@ -15,6 +15,7 @@ use crate::journal;
 use crate::report::Report;
 use crate::settle::{STILL, Timing};
 use crate::sight::Sight;
+use crate::wait::count_as_check;
 
 /// How long a target has to appear or become enabled, unless the caller says.
 const TARGET_PATIENCE_MS: u64 = 1_000;
@@ -220,9 +221,21 @@ impl Hand {
         {
             sight.fail_on_crash().await?;
         }
+        let mut stale = false;
         if let Some(expected) = expected {
             let timeout = or_millis(self.common.timeout_ms, RESULT_PATIENCE_MS);
-            if !sight.expect(expected, timeout).await? {
+            let held = sight.expect(expected, timeout).await?;
+            if !(held && held_before) {
+                sight.call.note(|entry| {
+                    entry.about = format!(
+                        "waitFor {}{}",
+                        if expected.state == State::Absent { "!" } else { "" },
+                        expected.target
+                    )
+                });
+                stale = count_as_check(sight, held).await?;
+            }
+            if !held {
                 let mut error =
                     expected.unmet(timeout).within("The input was sent").with("seen", false);
                 error.next = Some("Read the screen before sending it again".to_owned());
@@ -239,6 +252,7 @@ impl Hand {
             summary: vec![done],
             sent: true,
             seen: expected.is_some(),
+            stale,
             still_changing: !is_at_rest,
             settle_ms: Some(sight.waited.as_millis() as u64),
             ..sight.changes()

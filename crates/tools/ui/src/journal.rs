@@ -52,6 +52,7 @@ pub(crate) fn record(sight: &Sight, mut step: Value, passed: bool) {
         entry.data["settleMs"] = json!(sight.waited.as_micros() as f64 / 1000.0);
     });
     let (device, app) = (sight.device.identity().device.clone(), sight.view().app().to_owned());
+    sight.call.secrets().mask_json(&mut step);
     let action = Action { time: mobiloop_artifacts::now(), device, app, passed, step };
     let [older, current] = paths(sight.call.store());
     if fs::metadata(&current).is_ok_and(|file| file.len() > MOST_BYTES) {

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::actions::apps::app_for;
 use crate::arguments::Device;
-use crate::crash::triage;
+use crate::crash::{crash_cause, triage};
 
 const USUAL_LINES: usize = 40;
 const MOST_BYTES: usize = 20_000;
@@ -47,6 +47,9 @@ pub async fn logs(call: Call, input: Input) -> Result<Logs> {
             .next("Turn its log buffers on in the developer options"));
     }
     let triage = triage(&call, log.clone(), app.clone()).await?;
+    if triage.crashed && app.is_some() {
+        call.note(|entry| entry.cause = Some(crash_cause(&triage)));
+    }
     let crash = triage.crashed.then_some(triage.likely_root_cause);
     call.blocking(move |call| {
         let (lines, omitted) = tail(call, &log, app.as_deref(), &input)?;

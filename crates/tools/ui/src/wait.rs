@@ -48,9 +48,18 @@ pub async fn wait(call: Call, input: Wait) -> Result<Report> {
     journal::record(&sight, step, result.is_ok());
     let report = result?;
     // A wait is also used to probe, so only one that held has a say in the run's verdict.
+    Ok(Report { stale: count_as_check(&sight, true).await?, ..report })
+}
+
+/// Gives what was or was not seen a say in the run's verdict. Tells whether the app is stale.
+pub async fn count_as_check(sight: &Sight, held: bool) -> Result<bool> {
+    let (call, device) = (&sight.call, &*sight.device);
+    if held {
+        mobiloop_driver::fail_if_app_crashed(call, device, Some(&sight.view().screen)).await?;
+    }
     call.note(|entry| entry.kind = Kind::Check);
-    let subject = mobiloop_driver::subject(&call, &*sight.device, None).await;
-    Ok(Report { stale: call.conclude(Conclusion::of(true).on(subject)).await?.stale, ..report })
+    let subject = mobiloop_driver::subject(call, device, None).await;
+    Ok(call.conclude(Conclusion::of(held).on(subject)).await?.stale)
 }
 
 async fn until(

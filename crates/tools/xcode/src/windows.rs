@@ -82,7 +82,10 @@ impl InWindow {
                         .next("See xcode.windows."));
                 }
                 Some(window) if window.outside => {
-                    return Err(Error::refused(format!("{} is outside the workspace", window.path)));
+                    return Err(Error::refused(format!(
+                        "{} is outside the workspace",
+                        window.path
+                    )));
                 }
                 Some(_) => {}
             }

@@ -122,6 +122,7 @@ impl Performer for Watcher {
         }
         self.start(call).await;
         self.lend_state(&mut step);
+        self.secrets.0.iter().for_each(|secret| call.secrets().add(secret));
         let mut returned = call.invoke(&step.tool, step.args.clone().into()).await;
         if let Some(memo) = returned
             .result

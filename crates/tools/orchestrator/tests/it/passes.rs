@@ -76,3 +76,25 @@ async fn failing_and_then_passing_is_flaky() {
     assert_eq!((ending(&result), &result["flaky"]), (json!([true, "passed", 2]), &json!(true)));
     assert!(bench.harness.verdict().flaky);
 }
+
+#[tokio::test]
+async fn a_recorded_path_is_replayed_before_the_steps() {
+    let bench = Bench::new(Bug::None);
+    let tools = [mobiloop_tools_flow_run::tools(), mobiloop_tools_appium::tools()];
+    let flows = bench.harness.sibling(tools.into_iter().flatten().collect(), &[]);
+    let steps = crate::login(json!({}))["appiumSteps"].take();
+    let record = async |name: &str, action| {
+        let checkpoint = json!({"testName": "login", "name": name, "sessionId": "adb:sim-1", "actionToNext": action});
+        flows.ok("flow.record_checkpoint", checkpoint).await
+    };
+    let tap = json!({"tool": "appium.tap_by_text", "args": {"text": "Sign in"}});
+    record("empty form", tap).await;
+    flows.ok("appium.tap_by_text", json!({"sessionId": "adb:sim-1", "text": "Sign in"})).await;
+    record("refused", json!(null)).await;
+
+    let replayed = json!({"flowReplayTestName": "login", "appiumSteps": steps});
+    assert_eq!(ending(&bench.run(replayed).await), json!([true, "passed", 1]));
+    let signed_in =
+        bench.simulator.phone(0).taps().into_iter().filter(|tap| tap.label == "Sign in");
+    assert_eq!(signed_in.count(), 3);
+}

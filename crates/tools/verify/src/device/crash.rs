@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use mobiloop_driver::Target;
 use mobiloop_outcome::{Error, Outcome, Result, Status};
 use mobiloop_policy::{PackageName, ReadPath, Serial};
-use mobiloop_tool::{Call, Conclusion, Verdict};
+use mobiloop_tool::{Call, Conclusion, Kind, Verdict};
 use mobiloop_triage::Severity;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -53,6 +53,14 @@ pub async fn check(call: Call, input: Input) -> Result<Output> {
         },
     };
     let (outcome, cause) = log.crash_outcome();
+    if log.is_of_absent_app() && outcome == Outcome::CouldNotCheck {
+        // Most likely a misspelt name, which no later check could settle.
+        call.note(|entry| entry.kind = Kind::Action);
+    } else if outcome.passed() && !has_run(&call, &log).await {
+        // It must not take the place of a check that saw the app crash.
+        call.note(|entry| entry.about = "a log in which it never ran".to_owned());
+        call.remark("The app has not run since it was installed, so this shows little.");
+    }
     let ClassifiedLog { triage, path, package, subject, .. } = log;
     // A clean log of another app must not replace this one's crash in the run's verdict.
     call.note(|entry| {
@@ -88,6 +96,20 @@ pub async fn check(call: Call, input: Input) -> Result<Output> {
         evidence_path: Some(path),
         evidence,
     })
+}
+
+/// True where that cannot be told.
+async fn has_run(call: &Call, log: &ClassifiedLog) -> bool {
+    let (Some(subject), Some(package), false) = (&log.subject, &log.package, log.saw_start) else {
+        return true;
+    };
+    let pids = async {
+        mobiloop_driver::phone(call, Some(&Serial::parse(&subject.device)?))
+            .await?
+            .pids(package)
+            .await
+    };
+    !pids.await.is_ok_and(|pids| pids.is_empty())
 }
 
 async fn read_live(

@@ -17,6 +17,8 @@ pub struct ClassifiedLog {
     pub package: Option<String>,
     /// Absent for a saved log.
     pub subject: Option<Subject>,
+    /// Whether Android logged the start of one of the app's processes.
+    pub saw_start: bool,
     /// Why finding no crash in it proves nothing.
     gap: Option<Error>,
 }
@@ -87,8 +89,12 @@ impl ClassifiedLog {
                     .next("Turn its log buffers on in the developer options."),
             ),
         };
+        let (lines, process) =
+            (log.lines()?, format!(":{}", package.as_deref().unwrap_or_default()));
+        let is_start = move |line: String| line.contains("Start proc") && line.contains(&process);
+        let saw_start = call.blocking(|_| Ok(lines.into_iter().any(is_start))).await?;
         let triage = classify(call, log.reader()?, package.clone()).await?;
-        Ok(Self { triage, path, package, subject: Some(subject), gap })
+        Ok(Self { triage, path, package, subject: Some(subject), saw_start, gap })
     }
 
     pub async fn saved(call: &Call, file: ReadPath, package: Option<&PackageName>) -> Result<Self> {
@@ -101,7 +107,18 @@ impl ClassifiedLog {
             std::io::copy(&mut source, &mut copy).cannot("save the log")?;
             Ok(path)
         };
-        Ok(Self { triage, path: call.blocking(copy).await?, package, subject: None, gap: None })
+        Ok(Self {
+            triage,
+            path: call.blocking(copy).await?,
+            package,
+            subject: None,
+            saw_start: true,
+            gap: None,
+        })
+    }
+
+    pub fn is_of_absent_app(&self) -> bool {
+        self.subject.as_ref().is_some_and(|subject| subject.install_stamp.as_deref() == Some(""))
     }
 
     /// Whether the app is shown not to have crashed, and if not, why.

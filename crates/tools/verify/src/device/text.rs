@@ -108,12 +108,14 @@ impl Wanted<'_> {
         snapshot.screen.shows(self.text) && self.other_app(snapshot).is_none()
     }
 
-    fn why_not_on(self, snapshot: &Snapshot) -> Cause {
+    fn why_not_on(self, call: &Call, snapshot: &Snapshot) -> Cause {
         // Redacted before it is cut, as half a secret would no longer be recognised.
         let quote = |text: &str| {
-            format!("{:?}", redact::text(text).chars().take(LONGEST_QUOTE).collect::<String>())
+            let mut text = redact::text(text).into_owned();
+            call.secrets().mask(&mut text);
+            format!("{:?}", text.chars().take(LONGEST_QUOTE).collect::<String>())
         };
-        let texts: Vec<_> = snapshot.screen.shown_texts().into_iter().collect();
+        let texts: Vec<_> = snapshot.screen.shown_texts().collect();
         let mut shown: Vec<_> = texts.iter().take(QUOTED_TEXTS).map(|text| quote(text)).collect();
         if texts.len() > QUOTED_TEXTS {
             shown.push(format!("and {} more", texts.len() - QUOTED_TEXTS));
@@ -143,12 +145,15 @@ async fn look(
         wait::until(&*device, timeout, |snapshot| wanted.is_on(snapshot).then_some(())).await?;
     let snapshot = waited.last;
     let source_path = evidence::save_source(call, &snapshot, prefix)?;
+    if waited.found.is_some() {
+        mobiloop_driver::fail_if_app_crashed(call, &*device, Some(&snapshot.screen)).await?;
+    }
     let app = wanted.app.or(snapshot.screen.foreground_package());
     let mut conclusion = Conclusion::of(waited.found.is_some())
         .on(mobiloop_driver::subject(call, &*device, app).await);
     let (mut likely_root_cause, mut screenshot_path) = (None, None);
     if waited.found.is_none() {
-        let cause = wanted.why_not_on(&snapshot);
+        let cause = wanted.why_not_on(call, &snapshot);
         likely_root_cause = Some(cause.likely_root_cause.clone());
         conclusion = conclusion.because(cause);
         // The failure stands on the page source, with or without a picture.
