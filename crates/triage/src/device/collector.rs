@@ -4,7 +4,7 @@ use super::event::{Event, Events};
 use super::meaning::{self, Reading};
 use super::owners::Owners;
 use super::record::{Record, bounded};
-use super::rules::{Failure, Meaning};
+use super::rules::{FAILED_RELOAD, Failure, Meaning};
 use super::trace::Trace;
 use super::verdict;
 use crate::lines::{Line, Shape};
@@ -93,6 +93,10 @@ impl Collector {
             (Meaning::Commanded, _) => {
                 self.close_all();
                 self.events.forget(|event| event.tag == HOOK_TAG);
+            }
+            (Meaning::Reloaded, _) => {
+                self.close_all();
+                self.events.forget(|event| event.line.contains(FAILED_RELOAD));
             }
             (Meaning::Failed(_), Some(crash)) => {
                 if let Some(name) = reading.process() {

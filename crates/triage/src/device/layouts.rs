@@ -10,6 +10,7 @@ impl<'a> Record<'a> {
             let (before, rest) = around_time(trimmed)?;
             android(rest)
                 .or_else(|| long(rest).filter(|_| before.starts_with('[')))
+                .or_else(|| unity(rest))
                 .or_else(|| apple(rest))
                 .or_else(|| console_app(before, rest))
                 .or_else(|| driver(rest))
@@ -127,6 +128,21 @@ fn studio(line: &str) -> Option<Record<'_>> {
         message,
         ..Record::default()
     })
+}
+
+/// `pid tid Level tag message`, as Unity's Android Logcat window saves it.
+fn unity(rest: &str) -> Option<Record<'_>> {
+    let (pid, rest) = word(rest);
+    let (tid, rest) = word(rest);
+    let pid = Some(pid.parse().ok().filter(|_| is_number(tid))?);
+    let (level, rest) = word(rest);
+    let level = match level {
+        "Verbose" | "Debug" | "Info" | "Warn" | "Error" | "Fatal" => android_level(&level[..1])?,
+        _ => return None,
+    };
+    let (tag, message) = rest.split_once(' ').unwrap_or((rest, ""));
+    let tag = tag.trim_end_matches(':');
+    Some(Record { origin: Origin::Android, level, pid, tag, message, ..Record::default() })
 }
 
 /// `[ date time  pid: tid L/tag ]`; the message is on the next lines.

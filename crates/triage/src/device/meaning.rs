@@ -165,7 +165,10 @@ fn from_writer(meaning: Meaning, record: &Record, owners: &Owners) -> Option<Mea
         Meaning::Failed(_) if record.origin == Origin::Driver && !record.is_loose => false,
         Meaning::Failed(Failure::Fatal) => !on_android,
         Meaning::Failed(Failure::Unhandled | Failure::Framed) => {
-            !on_android || is_framework(record.tag) || is_runtime || record.tag.is_empty()
+            !on_android
+                || is_framework(record.tag)
+                || is_runtime
+                || matches!(record.tag, "" | "AppWidgetHostView")
         }
         Meaning::Failed(Failure::Notice | Failure::Remnant) => true,
         Meaning::Failed(_) => {

@@ -49,6 +49,8 @@ pub enum Meaning {
     Recovered,
     /// WebdriverIO sends a command, so the run outlived any hook that threw before it.
     Commanded,
+    /// Flutter took the changed code, so an earlier reload's failure is past.
+    Reloaded,
 }
 
 use Failure::*;
@@ -65,6 +67,9 @@ pub const FAILED_LAUNCH: &[&str] = &[
     "Simulator device failed to launch",
     "Failed to launch the app on simulator",
 ];
+
+/// What `flutter run` says when a reload fails and the app goes on with its old code.
+pub const FAILED_RELOAD: &str = "Try again after fixing the above error";
 
 #[rustfmt::skip]
 static RULES: &[Rule<Meaning>] = &[
@@ -112,6 +117,8 @@ static RULES: &[Rule<Meaning>] = &[
     rule(Failed(Unhandled), &["Unhandled JS Exception: "], r"Unhandled JS Exception: (?<what>.+)"),
     rule(Failed(Unhandled), &["Unhandled Promise Rejection", "unhandled promise rejection", "Uncaught (in promise, id"],
         r"(?i:unhandled promise rejection|Uncaught) \((?:in promise, )?id: ?\d+\):? ?(?<what>.*)"),
+    // The launcher draws an app's widget, so the failure is logged by another process.
+    rule(Failed(Unhandled), &["Error inflating AppWidget "], r"^(?<what>Error inflating AppWidget .*?ComponentInfo\{(?<name>[\w.]+)/.*)"),
     // A web view also shows other people's pages; only the app's own count.
     rule(Failed(Unhandled), &["Uncaught "], r#"^File: \w+://localhost.* Msg: (?<what>Uncaught .+)|"(?<bare>Uncaught .+)", source: (?:file:///android_asset|\w+://localhost)"#),
     rule(ScriptError, &["Error", "Invariant Violation", "Exception"],
@@ -153,6 +160,8 @@ static RULES: &[Rule<Meaning>] = &[
         "Could not install at this time", "MIInstallerErrorDomain",
     ], ""),
     rule(Vague(Unexplained), FAILED_LAUNCH, ""),
+    rule(Vague(Unexplained), &[FAILED_RELOAD], ""),
+    rule(Reloaded, &["Reloaded ", "Restarted application in "], r"^(?:Reloaded \d+ (?:of \d+ )?librar|Restarted application in )"),
     rule(Routine, &["NoSuchElement", "no such element", "could not be located on the page", "StaleElement", "stale element", "NotYetImplemented", "NotImplementedError"], ""),
     rule(Vague(AutomationInstrumentation), &[
         "Encountered internal error running command", "SessionNotCreated", "Failed to create session", "Could not start a new session",
@@ -161,6 +170,8 @@ static RULES: &[Rule<Meaning>] = &[
         "An unknown server-side error occurred",
     ], ""),
     rule(Vague(AutomationInstrumentation), &["<-- "], r"<-- (?:POST|GET|DELETE) /(?:wd/hub/)?session[^ ]* 5\d\d\b"),
+    // A malformed search. One that finds nothing answers 404.
+    rule(Vague(AutomationInstrumentation), &["<-- POST "], r"<-- POST /(?:wd/hub/)?session/[^ ]*/elements? 400\b"),
     rule(Vague(Unexplained), &["INSTRUMENTATION_RESULT: shortMsg=", "FAILURES!!!", "FAILED in ", "Spec Files:"],
         r"shortMsg=|FAILURES!!!|^FAILED in |Spec Files:.* [1-9]\d* failed"),
 

@@ -12,6 +12,7 @@ const LAYOUTS: &[fn(&str, &str) -> String] = &[
     |_, m| format!("05-11 08:41:51.768: E/AndroidRuntime(4242): {m}"),
     |_, m| format!("E/AndroidRuntime( 4242): {m}"),
     |_, m| format!("E/AndroidRuntime: {m}"),
+    |_, m| format!("2026/05/11 08:41:51.768 4242 4243 Error AndroidRuntime {m}"),
     |_, m| format!("E( 4242) {m}  (AndroidRuntime)"),
     |_, m| format!("E( 4242: 4243) {m}"),
     |p, m| format!("2026-05-11 08:41:51.768 4242-4243/{p} E/AndroidRuntime: {m}"),

@@ -128,3 +128,39 @@ fn an_ios_log_that_appium_relays_is_read_as_the_devices() {
         ),
     ]);
 }
+
+#[test]
+fn a_malformed_search_fails_the_automation_and_an_empty_one_does_not() {
+    let answered = |request: &str| {
+        format!("[HTTP] <-- POST /session 200 900 ms - 700\n[HTTP] <-- POST {request} 20 ms - 90\n")
+    };
+    assert_gists(&[
+        ("automation_error", &answered("/session/a1/elements 400")),
+        ("automation_error", &answered("/wd/hub/session/a1/element/7/element 400")),
+        ("passed", &answered("/session/a1/element 404")),
+        ("passed", &answered("/session/a1/elements 200")),
+    ]);
+}
+
+#[test]
+fn a_widget_that_the_launcher_cannot_draw_counts_against_its_own_app() {
+    let undrawn = |package: &str| {
+        let provider = format!("UserHandle{{0}}/ComponentInfo{{{package}/{package}.Clock}}");
+        let message = format!("Error inflating AppWidget AppWidgetProviderInfo({provider})");
+        started(9, "com.android.launcher3") + &logged(9, "W AppWidgetHostView", &message)
+    };
+    assert_gists(&[("app_bug", &undrawn(APP)), ("passed", &undrawn("org.other.notes"))]);
+}
+
+#[test]
+fn a_failed_reload_counts_until_a_later_one_succeeds() {
+    let failed = format!(
+        "{BUILT}Flutter run key commands.\n{}Try again after fixing the above error(s).\n",
+        from_app("I flutter", "ready")
+    );
+    assert_gists(&[
+        ("unknown_failure", &failed),
+        ("passed", &format!("{failed}Reloaded 2 of 900 libraries in 410ms.")),
+        ("passed", &format!("{failed}Restarted application in 1,200ms.")),
+    ]);
+}
