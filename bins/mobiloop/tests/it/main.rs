@@ -1,10 +1,10 @@
 mod agent;
 mod analysis;
+mod calls;
 mod flows;
-mod guard;
 #[cfg(unix)]
 mod ios;
-mod lead;
-mod screen;
+mod setup;
 mod sim;
 mod triage;
+mod verbs;
