@@ -14,6 +14,7 @@ impl<'a> Record<'a> {
                 .or_else(|| apple(rest))
                 .or_else(|| console_app(before, rest))
                 .or_else(|| driver(rest))
+                .or_else(|| without_ids(before, rest))
         };
         slashed(trimmed)
             .or_else(stamped)
@@ -70,6 +71,14 @@ fn threadtime(rest: &str) -> Option<Record<'_>> {
         message,
         ..Record::default()
     })
+}
+
+/// `L tag: message` after logcat's date, as it is left when the ids are cut out.
+fn without_ids<'a>(before: &str, rest: &'a str) -> Option<Record<'a>> {
+    before.trim_end().split_once('-').filter(|(month, day)| is_number(month) && is_number(day))?;
+    let (level, rest) = word(rest);
+    let (level, (tag, message)) = (android_level(level)?, tagged(rest)?);
+    Some(Record { origin: Origin::Android, level, tag, message, ..Record::default() })
 }
 
 /// `L/tag( pid): message` and `L/tag: message`

@@ -184,8 +184,11 @@ static RULES: &[Rule<Meaning>] = &[
         "DatabaseError: Permission denied", "Firebase Database error: Permission denied", "Client doesn't have permission to access",
         "storage/unauthorized", "User does not have permission to access", "violates row-level security policy", "Index not defined, add",
         "failed: permission_denied", "-13021 HttpResult: 403", "auth/operation-not-allowed", "CONFIGURATION_NOT_FOUND",
-        "The database (default) does not exist", "Cloud Firestore API has not been used",
+        "The database (default) does not exist", "Cloud Firestore API has not been used", "does not contain an active Cloud Datastore",
     ], ""),
+    // A grant, policy or migration that a Postgres backend lacks.
+    rule(Met(BackendRules), &["permission denied for ", "infinite recursion detected in policy", "PGRST20", "in the schema cache", "42P01"],
+        r"permission denied for (?:table|schema|function|view|sequence|relation) |in policy|PGRST20[0245]|Could not find .* in the schema cache|code\W+42P01"),
     // The project refuses every sign-in. Background services meet the same refusals and go on.
     rule(Met(BackendRules), &[
         "API key not valid", "API key expired", "api-key-not-valid", "invalid-api-key", "are blocked", "BILLING_NOT_ENABLED", "OPERATION_NOT_ALLOWED",
@@ -207,6 +210,9 @@ static RULES: &[Rule<Meaning>] = &[
         "Invalid login credentials", "Incorrect username or password", "UserNotFoundException", "Wrong email or password",
         "Invalid email or password", "Invalid username or password", "Invalid user credentials", "invalid_credentials", "Email not confirmed",
     ], ""),
+    // Only the sign-in itself: elsewhere a 401 is how an app learns to renew its token.
+    rule(Met(Login), &["<-- 400", "<-- 401"],
+        r"<-- (?:401 [A-Za-z ]*https?://[^ ?]*/(?i:log-?in|sign[-_]?in)/?(?:[ ?]|$)|40[01] .*grant_type=password)"),
     rule(Met(PlayServices), &[
         "requires the Google Play Store, but it is missing", "Google Play services is missing", "Google Play Store is missing",
         "requires Google Play services, but", "Google Play services out of date", "Google Play services is invalid", "MISSING_INSTANCEID_SERVICE",
@@ -239,7 +245,13 @@ static RULES: &[Rule<Meaning>] = &[
         "A network error (such as timeout", "exception - A network error", "ERROR_NETWORK_REQUEST_FAILED", "SocketException: Connection", "SocketException: OS Error", "SocketException: No route", "Network is unreachable", "Exception: SocketException", "AxiosError: timeout of",
         "The Internet connection appears to be offline", "A server with the specified hostname could not be found", "because the client is offline",
         "DioErrorType.connectTimeout", "DioErrorType.receiveTimeout", "DioErrorType.CONNECT_TIMEOUT", "DioError [connection", "DioException [send timeout",
+        // Apps often log an error's message without its type.
+        "The request connection took longer than", "The request took longer than 0:", "The connection errored: ", "failed to lookup address information",
+        "OS Error: No address associated", "nodename nor servname provided", "Connection closed before full header", "Connection closed while receiving data",
+        "unexpected end of stream on ",
     ], ""),
+    // OkHttp also says this of a call that the app cancelled, which is a plain IOException or a closed socket.
+    rule(Met(Network), &["<-- HTTP FAILED: "], r"unexpected end of stream|Connection reset|connection abort|Broken pipe|EOFException|IOException: timeout|javax\.net\.ssl\."),
     rule(Met(Network), &["NSURLErrorDomain", "finished with error - code"],
         r"(?:NSURLErrorDomain,?|finished with error -) (?:Code=|error |code: ?)-(?:100[134569]|1020|120\d)\b"),
     // IPv6 and loopback attempts fail on the way to a connection; a remote IPv4 address is the last resort.
@@ -247,6 +259,8 @@ static RULES: &[Rule<Meaning>] = &[
     rule(Met(Network), &["nw_endpoint_flow_failed_with_error"], r"\[C[\d.]+ (?:\d+\.){3}\d+:\d+ in_progress"),
     rule(Met(Network), &["<-- 5", "HTTP 5", "status code 5", "status code of 5", "response code 5", "Bad Gateway", "Service Unavailable", "Gateway Time"],
         r"(?:<-- |HTTP |status code (?:of )?|response code )5\d\d\b|50[234]:? (?:Bad Gateway|Service Unavailable|Gateway Time)"),
+    rule(Met(Network), &[": 50", "=50", "(50"],
+        r#"(?:(?i:status[ _]?code|(?:response|http) (?:status|code))"?(?:: |=)|Exception\()50[0234]\b|(?:Error|Exception): .*(?i:failed|error): 50[0234](?:\]|\s*$)"#),
     // Every sign-in that Firebase Auth gives up on, when its reason is none of the above.
     rule(Met(FirebaseAuth), &["Initial task failed for action RecaptchaAction"], ""),
 

@@ -164,3 +164,83 @@ fn a_failed_reload_counts_until_a_later_one_succeeds() {
         ("passed", &format!("{failed}Restarted application in 1,200ms.")),
     ]);
 }
+
+#[track_caller]
+fn assert_app_messages(status: &str, messages: &[&str]) {
+    for message in messages {
+        assert_gists(&[(status, &from_app("I Shop", message))]);
+    }
+}
+
+#[test]
+fn a_network_error_counts_without_the_name_of_its_type() {
+    assert_app_messages(
+        "external_dependency",
+        &[
+            "cart: The request connection took longer than 0:00:05.000000",
+            "sync: failed to lookup address information: Try again",
+            "cart: Connection closed before full header was received",
+            "<-- HTTP FAILED: java.net.SocketException: Connection reset",
+        ],
+    );
+    assert_app_messages(
+        "passed",
+        &[
+            "<-- HTTP FAILED: java.io.IOException: Canceled",
+            "<-- HTTP FAILED: java.net.SocketException: Socket closed",
+        ],
+    );
+}
+
+#[test]
+fn a_server_error_is_told_from_other_numbers() {
+    assert_app_messages(
+        "external_dependency",
+        &[
+            "statusCode: 503",
+            "Response status: 500",
+            "CartException(502)",
+            "[Error: Pay failed: 500]",
+        ],
+    );
+    assert_app_messages(
+        "passed",
+        &["statusCode: 5000", "timeout: 500", "uploads failed: 500", "Error: sync failed: 500 ms"],
+    );
+}
+
+#[test]
+fn a_missing_grant_or_migration_is_the_backends() {
+    assert_app_messages(
+        "remote_rules_not_deployed",
+        &[
+            "permission denied for table carts",
+            "Could not find the table 'public.carts' in the schema cache",
+            "no carts, code: 42P01",
+        ],
+    );
+    assert_app_messages("passed", &["permission denied for camera", "no row, code: PGRST116"]);
+}
+
+#[test]
+fn only_a_refused_sign_in_blames_the_account() {
+    assert_app_messages(
+        "test_data_missing",
+        &[
+            "<-- 401 Unauthorized https://shop.test/v2/login (9ms)",
+            "<-- 400 https://shop.test/token?grant_type=password (9ms)",
+        ],
+    );
+    assert_app_messages(
+        "passed",
+        &["<-- 401 https://shop.test/cart (9ms)", "<-- 401 https://shop.test/login/refresh (9ms)"],
+    );
+}
+
+#[test]
+fn logcat_is_read_with_its_ids_cut_out() {
+    assert_gists(&[
+        ("passed", "05-11 08:41:51.768 I Shop: ready"),
+        ("external_dependency", "05-11 08:41:51.768 I Shop: <-- 503 https://shop.test/"),
+    ]);
+}
