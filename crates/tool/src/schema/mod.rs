@@ -21,7 +21,9 @@ pub(crate) fn of_input(schema_of: SchemaOf) -> Value {
 }
 
 pub(crate) fn of_output(schema_of: SchemaOf) -> Value {
-    generate(SchemaSettings::draft07().for_serialize(), schema_of)
+    // A default says nothing of a reply, and one such as the time would differ at each run.
+    let drop_defaults = RecursiveTransform(|schema: &mut Schema| drop(schema.remove("default")));
+    generate(SchemaSettings::draft07().for_serialize().with_transform(drop_defaults), schema_of)
 }
 
 fn generate(mut settings: SchemaSettings, schema_of: SchemaOf) -> Value {
